@@ -1,0 +1,1 @@
+"""Trained models, fonts and other files that ship with Groundtree."""

@@ -1,0 +1,1 @@
+"""Readers, one for each file format, and data sets known by name."""

@@ -1,0 +1,74 @@
+"""From what the user calls a data set (a file, a folder, `gum` or `gum:dev`) to its files."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from groundtree.engine.corpora.text import read_text
+from groundtree.engine.errors import InputError, quote
+
+# GUM's other genres are non-commercial or state no licence, so no shipped model sees them.
+_OPEN_GUM_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
+
+
+def data_folder() -> Path:
+    return Path(os.environ.get("GROUNDTREE_DATA") or user_cache_path("groundtree") / "data")
+
+
+def _gum_splits(folder: Path) -> dict[str, set[str]]:
+    splits = {}
+    for section in read_text(folder / "splits.md").split("\n## ")[1:]:
+        name, documents = section.split()[0], re.findall(r"GUM_\w+", section)
+        splits[name] = set(documents)
+        splits[f"open-{name}"] = {d for d in documents if d.split("_")[1] in _OPEN_GUM_GENRES}
+    return {name: documents for name, documents in splits.items() if documents}
+
+
+def _craft_splits(folder: Path) -> dict[str, set[str]]:
+    return {
+        name: set(read_text(folder / f"craft-ids-{name}.txt").split())
+        for name in ("train", "dev", "test")
+    }
+
+
+_SPLITS: dict[str, Callable[[Path], dict[str, set[str]]]] = {
+    "gum": _gum_splits,
+    "craft": _craft_splits,
+}
+
+
+def files_under(folder: Path) -> list[Path]:
+    """In name order, without hidden files."""
+    return sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
+    )
+
+
+def locate(name: str) -> Path | list[Path]:
+    """The file or folder that `name` stands for, or the files of the split that it names."""
+    for path in (Path(name).expanduser(), data_folder() / name):
+        if name and path.exists():
+            return path
+    base, _, split = name.rpartition(":")
+    folder = locate(base) if Path(base).name in _SPLITS else None
+    if not isinstance(folder, Path):
+        raise InputError(f"{name}: no such file or folder, and no such data set in {data_folder()}")
+    splits = _SPLITS[folder.name](folder)
+    if split not in splits:
+        raise InputError(f"{base} has no split {quote(split)}; it has {', '.join(splits)}")
+    return [
+        path
+        for path in files_under(folder)
+        if path.name.split(".")[0] in splits[split] and {".ptb", ".tree"} & set(path.suffixes)
+    ]
+
+
+def permanent_name(name: str) -> str:
+    """A name that finds the same data from any working directory."""
+    is_local = name and (Path(name).exists() or Path(name.rpartition(":")[0] or name).exists())
+    return str(Path(name).absolute()) if is_local else name

@@ -1,0 +1,129 @@
+"""A treebank, or a file of plain sentences, read from a file, a folder or a data set's name."""
+
+import gc
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from groundtree.engine.corpora import toy_english
+from groundtree.engine.corpora.brackets import parse_brackets
+from groundtree.engine.corpora.datasets import files_under, locate
+from groundtree.engine.corpora.sinica import SINICA_LINE, parse_sinica
+from groundtree.engine.corpora.text import format_suffix, read_bytes, read_text
+from groundtree.engine.errors import InputError
+from groundtree.engine.trees.tree import Tree
+
+SUFFIXES = (".mrg", ".ptb", ".tree", ".trees", ".psd", ".tbf", ".penn", ".parse")
+_OTHER_FORMATS = {
+    ".conllu": "CoNLL-U holds dependencies, not constituents",
+    ".conll": "CoNLL files are tables of tokens",
+    **dict.fromkeys((".csv", ".tsv", ".json", ".jsonl"), "save the one column that you need as .txt"),
+}
+# An opening bracket, perhaps a label or a word, then another bracket: no sentence starts so.
+_TREE_START = re.compile(r"^\s*\(\s*[^\s()]*\s*\(", re.MULTILINE)
+
+
+@dataclass
+class Treebank:
+    trees: list[Tree] = field(default_factory=list)
+    places: list[str] = field(default_factory=list)  # "file:line" of each tree
+    notes: list[str] = field(default_factory=list)  # everything that was left out, and why
+
+
+def holds_trees(path: Path) -> bool:
+    if format_suffix(path) in SUFFIXES:
+        return True
+    if path.name.upper().startswith("README"):  # these often show a tree or two
+        return False
+    opening = read_bytes(path, 4096).decode("utf-8-sig", errors="replace").replace("\r", "\n")
+    return bool(_TREE_START.search(opening) or SINICA_LINE.match(opening.lstrip()))
+
+
+def refuse_other_formats(path: Path) -> None:
+    if reason := _OTHER_FORMATS.get(format_suffix(path)):
+        raise InputError(f"{path}: expected bracketed trees or one sentence a line; {reason}")
+
+
+def _read_file(path: Path) -> list[tuple[int, Tree]]:
+    refuse_other_formats(path)
+    # CESS, the one treebank with this suffix, is published in Latin-1.
+    text = read_text(path, "latin-1") if format_suffix(path) == ".tbf" else read_text(path)
+    parse = parse_sinica if SINICA_LINE.match(text.lstrip()) else parse_brackets
+    return list(parse(text, str(path)))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Trees hold no cycles, and scanning millions of new spans for them doubles reading time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+def _some(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
+
+
+def read_treebank(
+    name: str, *, skip_broken: bool = False, as_written: bool = False, seed: int = 0
+) -> Treebank:
+    """Read every tree, cleared of traces, markup and function tags.
+
+    `skip_broken` leaves out files that hold a broken tree, with a note for each. `as_written` keeps
+    outer wrappers and wordless trees, so that two files still line up tree by tree.
+    """
+    if name == toy_english.NAME:
+        trees = toy_english.generate(1000, seed)
+        places = [f"{name}:{number + 1}" for number in range(len(trees))]
+        return Treebank(trees, places, [f"{name} is synthetic: its scores say little about real text"])
+    bank = Treebank()
+    found = locate(name)
+    if isinstance(found, list):
+        paths = found
+    elif found.is_dir():
+        verdicts = {path: holds_trees(path) for path in files_under(found)}
+        paths = [path for path, is_trees in verdicts.items() if is_trees]
+        if others := [path.name for path, is_trees in verdicts.items() if not is_trees]:
+            bank.notes.append(f"{name}: not read, as they hold no trees: {_some(others)}")
+    else:
+        paths = [found]
+    wordless = []
+    with _collector_paused():
+        for path in paths:
+            try:
+                entries = _read_file(path)
+            except InputError as error:
+                if not skip_broken:
+                    hint = " (skip_broken leaves such files out)" if len(paths) > 1 else ""
+                    raise InputError(f"{error}{hint}") from None
+                bank.notes.append(f"left out a whole file: {error}")
+                continue
+            for line, tree in entries:
+                if tree.words or as_written:
+                    bank.trees.append(tree if as_written else tree.unwrapped())
+                    bank.places.append(f"{path.name}:{line}")
+                else:
+                    wordless.append(f"{path.name}:{line}")
+    if wordless:
+        bank.notes.append(f"{name}: left out entries that hold no words: {_some(wordless)}")
+    if not bank.trees:
+        raise InputError("; ".join([f"{name}: no trees found", *bank.notes[-1:]]))
+    return bank
+
+
+def is_tree(text: str) -> bool:
+    """Whether typed text is meant as a tree, rather than a sentence that opens with a bracket."""
+    return bool(_TREE_START.match(text) or re.fullmatch(r"\s*\([A-Z]{1,6} .*\)\s*", text, re.DOTALL))
+
+
+def parse_tree(text: str, source: str) -> Tree:
+    """The one tree that the user typed or pasted."""
+    trees = [tree for _, tree in parse_brackets(text, source)]
+    if len(trees) != 1 or not trees[0].words:
+        found = f"{len(trees)} trees" if len(trees) != 1 else "no words"
+        raise InputError(f"{source}: expected one tree, but found {found}")
+    return trees[0].unwrapped()

@@ -1,0 +1,16 @@
+"""Failures that are the user's to mend, as opposed to bugs."""
+
+
+class InputError(Exception):
+    """Bad input. The message is one line that names the cause, and the place if there is one."""
+
+
+def describe(error: InputError | OSError) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)
+
+
+def quote(text: str, limit: int = 40) -> str:
+    """A piece of the user's text, short enough for a one-line message."""
+    return repr(text if len(text) <= limit else text[:limit] + "…")

@@ -1,0 +1,65 @@
+"""What long jobs yield as they go. All are plain data, so they can cross between processes."""
+
+from dataclasses import dataclass, field
+
+from groundtree.engine.results import Cell, Column, Result
+
+Metrics = dict[str, float | int | str | None]
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int
+    total: int
+    text: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something the user should know, such as input that was left out."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Output:
+    """Lines of predictions, in the order of the inputs."""
+
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A run's history so far, and the steps at which its weights were kept."""
+
+    history: list[dict[str, float]]
+    snapshots: list[int]
+
+
+@dataclass(frozen=True)
+class Listed:
+    """More items of a data set, each with the input that inspects it."""
+
+    columns: tuple[Column, ...]
+    rows: list[list[Cell]]
+    inputs: list[str]
+    worst_first: int | None = None  # the column whose lowest values are the worst items
+
+
+@dataclass(frozen=True)
+class Scored:
+    """New cells for items listed earlier, by their position in the listing."""
+
+    rows: dict[int, list[Cell]]
+
+
+@dataclass(frozen=True)
+class Report:
+    """Totals over the items scored so far. The last report of a job is the final one."""
+
+    metrics: Metrics
+    headline: str
+    results: dict[str, Result] = field(default_factory=dict)
+
+
+Event = Progress | Note | Output | Learned | Listed | Scored | Report

@@ -1,0 +1,129 @@
+"""Word-synchronous beam search (Stern, Fried and Klein 2017), for several sentences at once.
+
+Generating a word costs far more probability than opening a phrase, so hypotheses are only compared
+with others that have consumed as many words. Between two words they take structural actions until
+`beam` of them have arrived at the next word; the best `word_beam` of those go on.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from groundtree.engine.labs.parsing.network import Rnng
+from groundtree.engine.labs.parsing.schedule import Ints
+from groundtree.engine.labs.parsing.settings import ParsingOptions
+from groundtree.engine.labs.parsing.stacks import Stacks
+from groundtree.engine.trees.transitions import REDUCE, WORD
+
+Floats = NDArray[np.float64]
+
+
+class Parse(NamedTuple):
+    actions: list[int]
+    log_prob: float  # of the actions after any forced ones, and of their words
+
+
+def _best(sentences: Ints, scores: Floats, count: int) -> tuple[Ints, Ints]:
+    """The indices of each sentence's `count` highest finite scores, and their ranks from 0."""
+    order = np.argsort(sentences * 1e6 - scores)  # one sort key: no score is anywhere near -1e6
+    grouped = sentences[order]
+    ranks = np.arange(len(order)) - np.searchsorted(grouped, grouped)
+    return order[ranks < count], ranks[ranks < count]
+
+
+class _Search:
+    def __init__(self, network: Rnng, sentences: Sequence[Sequence[int]], options: ParsingOptions):
+        self.network, self.options = network, options
+        self.tokens = np.concatenate(sentences)
+        self.lengths = np.array([len(sentence) for sentence in sentences])
+        self.stacks = Stacks(network, network.read(self.tokens, self.lengths), self.lengths)
+
+    def _extensions(self, nodes: Ints, scores: Floats, floors: Floats) -> Floats:
+        """Scores [n, A] after each possible action; exact wherever they are above the floor."""
+        network, stacks = self.network, self.stacks
+        summary, log_probs = stacks.predict(nodes)
+        totals: Floats = scores[:, None] + log_probs.cpu().numpy()
+        totals[stacks.nodes["unclosed"][nodes] == 1, REDUCE] = -np.inf  # words are still to come
+        # The softmax over the vocabulary is the dearest part, so hopeless rows are spared it.
+        hopeful = np.flatnonzero(totals[:, WORD] > floors)
+        if network.generative and len(hopeful):
+            words = network.word_log_probs(network.rows(summary, hopeful), stacks.reading.embeddings)
+            wanted = network.on_device(self.tokens[stacks.next_word(nodes[hopeful])])
+            totals[hopeful, WORD] += words.gather(1, wanted[:, None])[:, 0].cpu().numpy()
+        return totals
+
+    def next_word(self, nodes: Ints, scores: Floats) -> tuple[Ints, Floats]:
+        """From the hypotheses before a word to the best ones after it."""
+        stacks, options = self.stacks, self.options
+        ready_nodes, ready_scores = nodes[:0], scores[:0]
+        arrivals = np.zeros(len(self.lengths), dtype=np.int64)
+        # The score to beat for a place after the word. Scores only fall, so anything that drops
+        # below it can be discarded at once.
+        floor = np.full(len(self.lengths), -np.inf)
+        while True:
+            sentence = stacks.nodes["sentence"][nodes]
+            totals = self._extensions(nodes, scores, floor[sentence])
+            is_candidate = totals > floor[sentence, None]
+            is_candidate[:, WORD] = np.isfinite(totals[:, WORD])
+            row, action = np.nonzero(is_candidate)
+            chosen, _ = _best(sentence[row], totals[row, action], options.beam)
+            row, action = row[chosen], action[chosen]
+
+            can_shift = np.flatnonzero(is_candidate[:, WORD])
+            hurried, _ = _best(sentence[can_shift], totals[can_shift, WORD], options.fast_track)
+            shifting = np.union1d(row[action == WORD], can_shift[hurried])
+            arrivals += np.bincount(sentence[shifting], minlength=len(arrivals))
+            shifting = shifting[totals[shifting, WORD] > floor[sentence[shifting]]]
+            ready_nodes = np.concatenate([ready_nodes, nodes[shifting]])
+            ready_scores = np.concatenate([ready_scores, totals[shifting, WORD]])
+            owners = stacks.nodes["sentence"][ready_nodes]
+            chosen, ranks = _best(owners, ready_scores, options.word_beam)
+            ready_nodes, ready_scores = ready_nodes[chosen], ready_scores[chosen]
+            is_last = ranks == options.word_beam - 1
+            floor[owners[chosen][is_last]] = ready_scores[is_last]
+
+            scores, owners = totals[row, action], sentence[row]
+            goes_on = (action != WORD) & (scores > floor[owners]) & (arrivals[owners] < options.beam)
+            if not goes_on.any():
+                break
+            nodes, scores = stacks.advance(nodes[row[goes_on]], action[goes_on]), scores[goes_on]
+        survivors = stacks.advance(ready_nodes, np.full_like(ready_nodes, WORD))
+        stacks.keep_only(survivors)
+        return survivors, ready_scores
+
+    def finish(self, nodes: Ints, scores: Floats) -> list[list[Parse]]:
+        """Close every open phrase, the only legal course after the last word."""
+        stacks = self.stacks
+        while len(rows := np.flatnonzero(stacks.nodes["unclosed"][nodes])):
+            scores[rows] += stacks.predict(nodes[rows])[1][:, REDUCE].cpu().numpy()
+            nodes[rows] = stacks.advance(nodes[rows], np.full_like(rows, REDUCE))
+        parses: list[list[Parse]] = [[] for _ in self.lengths]
+        for row in np.argsort(-scores, kind="stable"):
+            parse = Parse(stacks.history(nodes[row]), float(scores[row]))
+            parses[stacks.nodes["sentence"][nodes[row]]].append(parse)
+        return parses
+
+
+@torch.inference_mode()
+def beam_search(
+    network: Rnng,
+    sentences: Sequence[Sequence[int]],
+    options: ParsingOptions,
+    forced: Sequence[int] = (),
+) -> list[list[Parse]]:
+    """Each sentence's complete parses, best first. All begin with the legal actions `forced`."""
+    search = _Search(network, sentences, options)
+    nodes, scores = np.arange(len(sentences)), np.zeros(len(sentences))
+    for action in forced:
+        nodes = search.stacks.advance(nodes, np.full_like(nodes, action))
+    done_nodes, done_scores = [], []
+    while True:
+        goes_on = search.stacks.constraints(nodes)[2] > 0
+        done_nodes.append(nodes[~goes_on])
+        done_scores.append(scores[~goes_on])
+        if not goes_on.any():
+            return search.finish(np.concatenate(done_nodes), np.concatenate(done_scores))
+        nodes, scores = search.next_word(nodes[goes_on], scores[goes_on])

@@ -1,0 +1,78 @@
+"""What can be set when training a parser, and when using one."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from groundtree.engine.settings import TrainingSettings
+
+MAX_WORDS = 500
+
+MaxLength = Annotated[
+    int, Meta(ge=0, le=MAX_WORDS, description="Leave out sentences with more words; 0 keeps all")
+]
+SkipBroken = Annotated[
+    bool, Meta(description="Leave out files that hold a broken tree, naming each of them")
+]
+WordSize = Annotated[int, Meta(ge=4, le=2048, description="Size of word and phrase vectors")]
+HiddenSize = Annotated[int, Meta(ge=4, le=2048, description="Size of the stack LSTM")]
+Layers = Annotated[int, Meta(ge=1, le=4, description="Layers of the stack LSTM")]
+Beam = Annotated[int, Meta(ge=1, le=2000, description="Hypotheses kept after each action")]
+
+
+@dataclass(frozen=True)
+class RnngSettings(TrainingSettings):
+    word_size: WordSize = 128
+    hidden_size: HiddenSize = 224
+    layers: Layers = 2
+    dropout: Annotated[float, Meta(ge=0, le=0.9, description="Share of units dropped")] = 0.3
+    word_dropout: Annotated[
+        float, Meta(ge=0, le=100, description="A word seen n times is hidden at rate a / (a + n)")
+    ] = 1.0
+    vocabulary: Annotated[
+        int, Meta(ge=1, le=200_000, description="Most words to know; each must occur twice")
+    ] = 7000
+    max_length: MaxLength = 60
+    dev: Annotated[
+        str, Meta(description="Validation treebank; if empty, a part of the first one is held out")
+    ] = ""
+    dev_size: Annotated[
+        int, Meta(ge=1, le=100_000, description="Most validation sentences to parse")
+    ] = 200
+    skip_broken: SkipBroken = False
+
+
+@dataclass(frozen=True)
+class DiscriminativeSettings(RnngSettings):
+    hidden_size: HiddenSize = 160
+    layers: Layers = 1
+    encoder_size: Annotated[
+        int, Meta(ge=4, le=2048, description="Size of each direction of the sentence's BiLSTM")
+    ] = 160
+    encoder_layers: Annotated[int, Meta(ge=1, le=4, description="Layers of that BiLSTM")] = 2
+
+
+@dataclass(frozen=True)
+class ParsingOptions:
+    beam: Beam = 100
+    word_beam: Annotated[
+        int, Meta(ge=1, le=200, description="Hypotheses kept after each word")
+    ] = 10
+    fast_track: Annotated[
+        int, Meta(ge=1, le=200, description="Hypotheses sent on to the next word at every action")
+    ] = 1
+    protocol: Annotated[
+        Literal["evalb", "induction", "latent-tree"], Meta(description="How brackets are scored")
+    ] = "evalb"
+    tokenize: Annotated[
+        Literal["auto", "yes", "no"],
+        Meta(description="auto splits text unless its final punctuation already stands apart"),
+    ] = "auto"
+    max_length: MaxLength = 0
+    skip_broken: SkipBroken = False
+
+
+@dataclass(frozen=True)
+class DiscriminativeOptions(ParsingOptions):
+    beam: Beam = 10

@@ -1,0 +1,140 @@
+"""Many parser states that share their stacks, for search and sampling.
+
+An action pushes exactly one node, so a node stands for a whole hypothesis: it points to the node
+below it on the stack and to the hypothesis that it grew from. Nothing is ever copied.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from groundtree.engine.labs.parsing.network import Reading, Rnng
+from groundtree.engine.labs.parsing.schedule import Ints
+from groundtree.engine.trees.transitions import OPEN, REDUCE, WORD
+
+
+class Stacks:
+    """Node s is the empty stack of sentence s. Methods take arrays of nodes."""
+
+    def __init__(self, network: Rnng, reading: Reading, lengths: Ints) -> None:
+        self.network, self.reading, self.lengths = network, reading, lengths
+        self.first_word = np.cumsum(lengths) - lengths
+        self.composer_start = network.after_labels()
+        count = len(lengths)
+        self.nodes = np.zeros(
+            count,
+            dtype=[
+                (name, np.int64)
+                for name in (
+                    "sentence",
+                    "action",
+                    "previous",  # the hypothesis before the action
+                    "below",  # the next node down the stack
+                    "opener",  # the node of the innermost open phrase
+                    "width",  # that phrase's children so far
+                    "unclosed",
+                    "consumed",
+                )
+            ],
+        )
+        self.nodes["sentence"] = self.nodes["opener"] = np.arange(count)
+        self.nodes["previous"] = np.arange(count)
+        self.is_kept = np.ones(count, dtype=bool)
+        self.free = np.zeros(0, dtype=np.int64)
+        self.items = reading.items.new_zeros(count, reading.items.shape[1])  # [nodes, d]
+        # [nodes, 2 × layers, h]: the hidden state and the cell of each layer in turn.
+        self.states = self.items.new_zeros(count, 2 * len(network.stack), network.styles.shape[1])
+
+    def _allocate(self, count: int) -> Ints:
+        if len(self.free) < count:
+            size, extra = len(self.nodes), max(count, len(self.nodes), 256)
+            self.nodes = np.concatenate([self.nodes, np.zeros(extra, self.nodes.dtype)])
+            self.is_kept = np.concatenate([self.is_kept, np.zeros(extra, bool)])
+            self.items, self.states = (
+                torch.cat([table, table.new_empty(extra, *table.shape[1:])])
+                for table in (self.items, self.states)
+            )
+            self.free = np.concatenate([self.free, size + np.arange(extra)])
+        taken, self.free = self.free[:count], self.free[count:]
+        return taken
+
+    def keep_only(self, survivors: Ints) -> None:
+        """Recycle the nodes made since the last call that no survivor grew from."""
+        while len(survivors := survivors[~self.is_kept[survivors]]):
+            self.is_kept[survivors] = True
+            survivors = self.nodes["previous"][survivors]
+        self.free = np.flatnonzero(~self.is_kept)
+
+    def constraints(self, nodes: Ints) -> tuple[Ints, NDArray[np.bool_], Ints]:
+        """Open phrases, whether one was just opened, and words left: what makes actions legal."""
+        state = self.nodes[nodes]
+        words_left = self.lengths[state["sentence"]] - state["consumed"]
+        return state["unclosed"], state["action"] >= OPEN, words_left
+
+    def next_word(self, nodes: Ints) -> Ints:
+        """The position of each node's next word among the words of all sentences."""
+        return self.first_word[self.nodes["sentence"][nodes]] + self.nodes["consumed"][nodes]
+
+    def predict(self, nodes: Ints) -> tuple[Tensor, Tensor]:
+        """The states' summaries [n, h] and the log probabilities [n, A] of their next actions."""
+        network, sentence = self.network, self.nodes["sentence"][nodes]
+        summary = network.summarize(
+            network.rows(self.states[:, -2], nodes),
+            self.reading,
+            gaps=self.next_word(nodes) + sentence,
+            starts=self.next_word(self.nodes["opener"][nodes]) + sentence,
+            styles=np.zeros_like(nodes),
+        )
+        return summary, network.action_log_probs(summary, *self.constraints(nodes))
+
+    def _compose(self, nodes: Ints) -> Tensor:
+        widths = self.nodes["width"][nodes]
+        downwards = [nodes]
+        for _ in range(widths.max() - 1):
+            downwards.append(self.nodes["below"][downwards[-1]])
+        is_child = np.arange(widths.max())[::-1] < widths[:, None]
+        children = np.stack(downwards[::-1], axis=1)[is_child]
+        labels = self.nodes["action"][self.nodes["opener"][nodes]] - OPEN
+        return self.network.compose(self.items, children, widths, self.composer_start, labels)
+
+    def advance(self, nodes: Ints, actions: Ints, word_items: Tensor | None = None) -> Ints:
+        """Take one action from each node. `word_items` replace the sentence's own next words."""
+        network, created = self.network, self._allocate(len(nodes))
+        opens, shifts, reduces = actions >= OPEN, actions == WORD, actions == REDUCE
+        before = self.nodes[nodes]
+        below = np.where(reduces, self.nodes["below"][before["opener"]], nodes)
+        after = self.nodes[below]
+        after["action"], after["previous"], after["below"] = actions, nodes, below
+        after["opener"] = np.where(opens, created, after["opener"])
+        after["width"] = np.where(opens, 0, after["width"] + 1)
+        after["unclosed"] += opens
+        after["consumed"] = before["consumed"] + shifts
+        self.nodes[created] = after
+
+        items = network.rows(network.label_items, np.maximum(actions - OPEN, 0))  # [n, d]
+        if shifts.any():
+            if word_items is None:
+                word_items = network.rows(self.reading.items, self.next_word(nodes[shifts]))
+            items.index_copy_(0, network.on_device(np.flatnonzero(shifts)), word_items)
+        if reduces.any():
+            phrases = self._compose(nodes[reduces])
+            items.index_copy_(0, network.on_device(np.flatnonzero(reduces)), phrases)
+
+        old = self.states.index_select(0, network.on_device(below))[None].unbind(dim=2)
+        new: list[Tensor] = []
+        hidden = items[None]
+        for depth, layer in enumerate(network.stack):
+            hidden, cell = layer.step(layer.project(hidden), old[2 * depth : 2 * depth + 2])
+            new += [hidden[0], cell[0]]
+        rows = network.on_device(created)
+        self.items.index_copy_(0, rows, items)
+        self.states.index_copy_(0, rows, torch.stack(new, dim=1))
+        return created
+
+    def history(self, node: int) -> list[int]:
+        actions, previous = [], self.nodes["previous"]
+        while node >= len(self.lengths):
+            actions.append(int(self.nodes["action"][node]))
+            node = previous[node]
+        return actions[::-1]

@@ -1,0 +1,165 @@
+"""Training a parser on one or more treebanks."""
+
+import hashlib
+import random
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from groundtree.engine.corpora.treebank import read_treebank
+from groundtree.engine.errors import InputError
+from groundtree.engine.labs.parsing.network import Inventory
+from groundtree.engine.labs.parsing.parser import Parser
+from groundtree.engine.labs.parsing.schedule import Ints, Plan, Schedule
+from groundtree.engine.labs.parsing.settings import MAX_WORDS, ParsingOptions, RnngSettings
+from groundtree.engine.nn.vocabulary import Vocabulary, normalize
+from groundtree.engine.runs.folder import Data
+from groundtree.engine.trees.scoring import PROTOCOLS, Counts, judge
+from groundtree.engine.trees.transitions import actions_of
+from groundtree.engine.trees.tree import Tree
+
+_TAG_WEIGHT = 0.5
+_VALIDATION = ParsingOptions(beam=10, word_beam=5)  # narrow, so that it takes a second or two
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    treebanks: list[list[Tree]]
+    dev: list[Tree]
+    records: list[Data]
+    notes: list[str]
+
+    @staticmethod
+    def read(names: Sequence[str], settings: RnngSettings) -> "TrainingData":
+        limit, notes = settings.max_length or MAX_WORDS, []
+
+        def usable(name: str) -> list[Tree]:
+            bank = read_treebank(name, skip_broken=settings.skip_broken)
+            trees = [tree for tree in bank.trees if len(tree.words) <= limit]
+            notes.extend(bank.notes)
+            if not trees:
+                raise InputError(f"{name}: no tree is within max_length ({limit} words)")
+            if too_long := len(bank.trees) - len(trees):
+                notes.append(f"{name}: left out {too_long:,} trees of more than {limit} words")
+            return trees
+
+        treebanks = list(map(usable, names))
+        # The same part is held out for every seed, so that runs can be compared.
+        pool = usable(settings.dev) if settings.dev else treebanks[0]
+        pool = random.Random(0).sample(pool, len(pool))
+        if settings.dev:
+            dev = pool[: settings.dev_size]
+        elif held_out := min(settings.dev_size, len(pool) // 10):
+            dev, treebanks[0] = pool[:held_out], pool[held_out:]
+        else:
+            dev = pool
+            notes.append("too few trees to hold any out: dev scores are on the training trees")
+        records = [
+            Data(name, len(trees), hashlib.sha256("\n".join(map(Tree.brackets, trees)).encode()).hexdigest())
+            for name, trees in zip(names, treebanks, strict=True)
+        ]
+        return TrainingData(treebanks, dev, records, notes)
+
+    def inventory(self, vocabulary_size: int) -> Inventory:
+        counts: Counter[str] = Counter()
+        # Treebanks are sampled equally, so a word's weight is the sum of its relative frequencies.
+        weights: dict[str, float] = defaultdict(float)
+        for trees in self.treebanks:
+            own = Counter(normalize(word) for tree in trees for word in tree.words)
+            counts += own
+            total = own.total()
+            for word, count in own.items():
+                weights[word] += count / total
+        repeated = (word for word, count in counts.items() if count > 1)
+        every_tree = [tree for trees in self.treebanks for tree in trees]
+        return Inventory(
+            Vocabulary.build(weights, repeated, vocabulary_size),
+            tuple(sorted({span.label for tree in every_tree for span in tree.spans})),
+            tuple(sorted({tag for tree in every_tree for tag in tree.tags})),
+            len(self.treebanks),
+        )
+
+
+@dataclass(frozen=True)
+class Example:
+    plan: Plan
+    tokens: Ints
+    tags: Ints
+    treebank: int
+
+
+@lru_cache(maxsize=64)
+def _shuffled(count: int, seed: int, treebank: int, epoch: int) -> Ints:
+    return np.random.default_rng([seed, treebank, epoch]).permutation(count)
+
+
+class ParserTask:
+    def __init__(self, data: TrainingData, settings: RnngSettings, seed: int) -> None:
+        self.data, self.settings, self.seed = data, settings, seed
+        torch.manual_seed(seed)
+        self.parser = Parser(settings, data.inventory(settings.vocabulary))
+        self.network, inventory = self.parser.network, self.parser.inventory
+        self.labels = {label: index for index, label in enumerate(inventory.labels)}
+        self.tags = {tag: index for index, tag in enumerate(inventory.tags)}
+        self.examples = [
+            [self._example(tree, number) for tree in trees]
+            for number, trees in enumerate(data.treebanks)
+        ]
+        self.token_classes = np.array(inventory.vocabulary.token_classes())
+        tokens = np.concatenate([e.tokens for examples in self.examples for e in examples])
+        counts = np.bincount(tokens, minlength=len(self.token_classes))
+        self.hiding_rates = settings.word_dropout / (settings.word_dropout + counts.clip(min=1))
+
+    def _example(self, tree: Tree, treebank: int) -> Example:
+        return Example(
+            Plan.of(actions_of(tree, self.labels)),
+            np.array(self.parser.vocabulary.encode(tree.words)),
+            np.array([self.tags[tag] for tag in tree.tags]),
+            treebank,
+        )
+
+    def batch(self, step: int) -> list[Example]:
+        """Treebanks take turns, and each goes through its own shuffled epochs."""
+        size, batch = self.settings.batch_size, []
+        for draw in range((step - 1) * size, step * size):
+            turn, treebank = divmod(draw, len(self.examples))
+            examples = self.examples[treebank]
+            epoch, position = divmod(turn, len(examples))
+            batch.append(examples[_shuffled(len(examples), self.seed, treebank, epoch)[position]])
+        return batch
+
+    def loss(self, step: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """Nats a word for the derivations; the objective adds the loss of the tags."""
+        network, batch = self.network, self.batch(step)
+        schedule = Schedule([example.plan for example in batch], len(self.labels))
+        tokens = np.concatenate([example.tokens for example in batch])
+        is_hidden = rng.random(len(tokens)) < self.hiding_rates[tokens]
+        tokens = np.where(is_hidden, self.token_classes[tokens], tokens)
+        scores = network.forward(schedule, tokens, np.array([e.treebank for e in batch]))
+        loss = -scores.total(schedule.actions) / len(tokens)
+        tags = network.on_device(np.concatenate([example.tags for example in batch]))
+        return loss + _TAG_WEIGHT * functional.nll_loss(scores.tags, tags), loss
+
+    def validate(self) -> dict[str, float]:
+        dev = self.data.dev
+        counts = Counts.total(
+            judge(dev[index], tree, PROTOCOLS["evalb"]).counts
+            for found in self.parser.parse([tree.words for tree in dev], _VALIDATION)
+            for index, tree in found.items()
+        )
+        # A tree with a label never seen in training has no probability, so it has no loss.
+        known = [tree for tree in dev if all(span.label in self.labels for span in tree.spans)]
+        nats = 0.0
+        for start in range(0, len(known), 64):
+            trees = known[start : start + 64]
+            derivations = [actions_of(tree, self.labels) for tree in trees]
+            scores = self.parser.score([tree.words for tree in trees], derivations)
+            nats -= float(scores.total(np.concatenate(derivations)))
+        words = sum(len(tree.words) for tree in known)
+        return {"dev_f1": counts.f1} | ({"dev_loss": nats / words} if words else {})

@@ -1,0 +1,1 @@
+"""Layers and helpers that are not tied to one lab."""

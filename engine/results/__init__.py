@@ -1,0 +1,1 @@
+from groundtree.engine.results.base import Cell, Column, Result, Table

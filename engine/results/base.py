@@ -1,0 +1,115 @@
+"""What all results share: their own text formats, with the user's text kept as text."""
+
+import csv
+import io
+import math
+import re
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import msgspec
+
+Cell = str | int | float | None
+
+_TEX = str.maketrans(
+    {character: "\\" + character for character in "#$%&_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
+    | {"−": "$-$", "≤": r"$\leq$", "₂": "$_2$", "\u00a0": "~"}
+)
+
+
+def tex(text: str) -> str:
+    # At the start of a table row, a bare * would be read as part of the line break before it.
+    return re.sub(r"^\*", "{*}", text.translate(_TEX))
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Literal["text", "count", "number", "rate"] = "text"
+
+    def show(self, value: Cell) -> str:
+        """The cell as people read it: rates in per cent, and nothing for an undefined value."""
+        if value is None or isinstance(value, str):
+            return value or ""
+        if self.kind == "rate":
+            return f"{100 * value:.1f}"
+        if self.kind == "count":
+            return f"{value:,}"
+        tiny = 0 < abs(value) < 0.001
+        return (f"{value:.1e}" if tiny else f"{value:.3f}" if abs(value) <= 1 else f"{value:.2f}").replace("-", "−")
+
+    @property
+    def heading(self) -> str:
+        return f"{self.name} %" if self.kind == "rate" else self.name
+
+
+def _inert(cell: Cell) -> Cell:
+    """Spreadsheets run a cell that starts like a formula; an apostrophe keeps it as text."""
+    is_formula = isinstance(cell, str) and re.match(r"\s*[=+@-]+\s*[^\s=+@-]", cell)
+    return f"'{cell}" if is_formula else cell
+
+
+class Result(ABC):
+    @abstractmethod
+    def table(self) -> "Table":
+        """The numbers behind the picture, one observation a row."""
+
+    @property
+    def steps(self) -> int:
+        """The last position of the timeline; 0 for a result that does not change with it."""
+        return 0
+
+    def csv(self) -> str:
+        table, text = self.table(), io.StringIO()
+        writer = csv.writer(text, lineterminator="\n")
+        writer.writerow(column.name for column in table.columns)
+        writer.writerows(map(_inert, row) for row in table.rows)
+        return text.getvalue()
+
+    def latex(self) -> str:
+        """A booktabs table."""
+        table = self.table()
+        alignment = "".join("l" if column.kind == "text" else "r" for column in table.columns)
+        heading, *rows = (" & ".join(map(tex, row)) + r" \\" for row in table.shown())
+        lines = [r"\toprule", heading, r"\midrule", *rows, r"\bottomrule"]
+        return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *lines, "\\end{tabular}\n"])
+
+    def text(self) -> str:
+        """For a terminal."""
+        table = self.table()
+        rows = table.shown()
+        widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+        return "\n".join(
+            "  ".join(
+                cell.ljust(width) if column.kind == "text" else cell.rjust(width)
+                for cell, width, column in zip(row, widths, table.columns, strict=True)
+            ).rstrip()
+            for row in rows
+        )
+
+    def json(self) -> dict[str, Any]:
+        fields = msgspec.to_builtins(self, enc_hook=lambda array: array.tolist())
+        return {"type": type(self).__name__, **fields}
+
+
+@dataclass(frozen=True)
+class Table(Result):
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    caption: str = ""
+    chosen: int | None = None  # if given, the rows are alternatives and this one is on show
+
+    def table(self) -> "Table":
+        return self
+
+    def shown(self) -> list[list[str]]:
+        """The headings, then each row, as text."""
+        body = [list(map(Column.show, self.columns, row)) for row in self.rows]
+        return [[column.heading for column in self.columns], *body]
+
+
+def finite(value: float) -> float | None:
+    return float(value) if math.isfinite(value) else None

@@ -1,0 +1,91 @@
+"""A run is a folder of plain files. A shipped model is a run that lives in the assets."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from groundtree.engine.errors import InputError
+from groundtree.engine.files import write_file
+
+FORMAT = 1
+
+Content = TypeVar("Content")
+History = list[dict[str, float]]
+
+
+@dataclass(frozen=True)
+class Data:
+    name: str
+    size: int  # examples trained on
+    sha256: str  # of those examples
+
+
+@dataclass(frozen=True)
+class Record:
+    """Everything needed to repeat or resume a run."""
+
+    format: int
+    model: str
+    settings: dict[str, Any]
+    seed: int
+    data: list[Data]
+    device: str
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Run:
+    path: Path
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / "run.json").is_file()
+
+    @property
+    def checkpoint(self) -> Path:
+        return self.path / "checkpoint.safetensors"
+
+    def weights(self, snapshot: int | None = None) -> Path:
+        """The weights that did best on validation data, or those kept at a given step."""
+        if snapshot is None:
+            return self.path / "weights.safetensors"
+        return self.path / "snapshots" / f"step-{snapshot}.safetensors"
+
+    def snapshots(self) -> list[int]:
+        steps = (path.stem[5:] for path in self.path.glob("snapshots/step-*.safetensors"))
+        return sorted(int(step) for step in steps if step.isdecimal())
+
+    def read(self, name: str, kind: type[Content]) -> Content:
+        try:
+            return msgspec.json.decode((self.path / name).read_bytes(), type=kind)
+        except msgspec.DecodeError as error:
+            raise InputError(f"{self.path / name}: damaged ({error})") from None
+
+    def write(self, name: str, content: object) -> None:
+        write_file(self.path / name, msgspec.json.format(msgspec.json.encode(content), indent=1))
+
+    def record(self) -> Record:
+        if not self.exists:
+            raise InputError(f"{self.path} is not a run: it has no run.json")
+        version = self.read("run.json", dict[str, Any]).get("format")
+        if isinstance(version, int) and version > FORMAT:
+            raise InputError(f"{self.path} was saved by a newer Groundtree (format {version})")
+        return self.read("run.json", Record)
+
+    def history(self) -> History:
+        path = self.path / "metrics.jsonl"
+        try:
+            lines = path.read_bytes() if path.exists() else b""
+            return msgspec.json.Decoder(dict[str, float]).decode_lines(lines)
+        except msgspec.DecodeError as error:
+            raise InputError(f"{path}: damaged ({error})") from None
+
+    def write_history(self, history: History) -> None:
+        write_file(self.path / "metrics.jsonl", msgspec.json.Encoder().encode_lines(history))
+
+    def card(self) -> str:
+        """Markdown on a shipped model's data, licences, training and scores; empty for others."""
+        path = self.path / "card.md"
+        return path.read_text(encoding="utf-8") if path.exists() else ""

@@ -1,0 +1,124 @@
+"""The one training loop for supervised neural models.
+
+All randomness in a step derives from the run's seed and the step's number, so a resumed run
+continues exactly as the interrupted one would have.
+"""
+
+import math
+import time
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from groundtree.engine.errors import InputError
+from groundtree.engine.events import Event, Learned, Progress
+from groundtree.engine.runs import checkpoints
+from groundtree.engine.runs.devices import autocast
+from groundtree.engine.runs.folder import Run
+from groundtree.engine.settings import TrainingSettings
+
+CHECKPOINT_SECONDS = 20
+_POINTS_ON_CURVE = 300
+
+
+class Task(Protocol):
+    """What a model brings to the loop."""
+
+    @property
+    def network(self) -> nn.Module: ...
+
+    def loss(self, step: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """For the batch of this step: the quantity to minimise, and the loss to report."""
+
+    def validate(self) -> dict[str, float]:
+        """Metrics named `dev_...`. The first, at its highest, picks the weights to keep."""
+
+
+def make_optimizer(network: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(
+        network.parameters(),
+        settings.learning_rate,
+        betas=(0.9, 0.98),
+        weight_decay=settings.weight_decay,
+        fused=True,
+    )
+
+
+def take_step(
+    task: Task, optimizer: torch.optim.Optimizer, settings: TrainingSettings, seed: int, step: int
+) -> Tensor:
+    """Make update number `step`, counted from 1, and return its loss without waiting for it."""
+    rng = np.random.default_rng([seed, step])
+    torch.manual_seed(int(rng.integers(2**63)))
+    warm_up = min(100, settings.steps / 10)
+    share = min(step / warm_up, 1, 1.5 * (settings.steps - step + 1) / settings.steps)
+    for group in optimizer.param_groups:
+        group["lr"] = settings.learning_rate * share
+    task.network.train()
+    with autocast(next(task.network.parameters()).device, settings.precision):
+        objective, loss = task.loss(step, rng)
+    optimizer.zero_grad()
+    objective.backward()
+    nn.utils.clip_grad_norm_(task.network.parameters(), settings.clip, foreach=None)
+    optimizer.step()
+    return loss.detach()
+
+
+def snapshot_steps(settings: TrainingSettings) -> set[int]:
+    """Closer together at the start, where a model changes fastest."""
+    shares = np.linspace(0, 1, settings.snapshots + 1)[1:] ** 2
+    return {math.ceil(share * settings.steps) for share in shares}
+
+
+def fit(task: Task, settings: TrainingSettings, seed: int, run: Run) -> Iterator[Event]:
+    """Train, or go on from the run's last checkpoint. Closing the iterator saves a checkpoint."""
+    network = task.network
+    optimizer = make_optimizer(network, settings)
+    step = 0
+    if run.checkpoint.exists():
+        step = checkpoints.load_checkpoint(run.checkpoint, network, optimizer)
+    elif run.snapshots():
+        step = run.snapshots()[-1]
+        checkpoints.load_weights(run.weights(step), network)
+    history = [row for row in run.history() if row["step"] <= step]
+    saved_at = time.monotonic()
+    began = saved_at - (history[-1]["seconds"] if history else 0)
+
+    def save() -> float:
+        run.write_history(history)
+        checkpoints.save_checkpoint(run.checkpoint, network, optimizer, step)
+        return time.monotonic()
+
+    validating, interval = snapshot_steps(settings), max(5, settings.steps // _POINTS_ON_CURVE)
+    losses: list[Tensor] = []
+    yield Learned(list(history), run.snapshots())
+    while step < settings.steps:
+        step += 1
+        losses.append(take_step(task, optimizer, settings, seed, step))
+        events: list[Event] = []
+        if step % interval == 0 or step in validating:
+            row = {"step": step, "loss": torch.stack(losses).mean().item()}
+            losses.clear()
+            if not math.isfinite(row["loss"]):
+                raise InputError(f"training diverged by step {step}; try a lower learning_rate")
+            if step in validating:
+                network.eval()
+                metrics = task.validate()
+                decisive = next(iter(metrics))
+                checkpoints.save_weights(run.weights(step), network)
+                if all(metrics[decisive] >= old.get(decisive, -math.inf) for old in history):
+                    checkpoints.save_weights(run.weights(), network)
+                row |= metrics
+            history.append(row | {"seconds": round(time.monotonic() - began, 1)})
+            if step in validating or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                saved_at = save()
+            events.append(Learned(list(history), run.snapshots()))
+        try:
+            yield from events
+            yield Progress(step, settings.steps, f"loss {history[-1]['loss']:.2f}" if history else "")
+        except GeneratorExit:
+            save()
+            raise

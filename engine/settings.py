@@ -1,0 +1,82 @@
+"""Settings are frozen dataclasses; forms, `--set` options and run records derive from them.
+
+A field is declared as `name: Annotated[type, Meta(description=..., ge=..., le=...)] = default`.
+"""
+
+import dataclasses
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Meta
+
+from groundtree.engine.errors import InputError, quote
+
+Settings = TypeVar("Settings")
+
+
+@dataclasses.dataclass(frozen=True)
+class TrainingSettings:
+    """What the one training loop needs to know. Models extend it with their own sizes."""
+
+    steps: Annotated[int, Meta(ge=1, le=10**9, description="Number of weight updates")] = 1500
+    batch_size: Annotated[int, Meta(ge=1, le=4096, description="Examples in an update")] = 32
+    learning_rate: Annotated[
+        float, Meta(gt=0, le=1, description="AdamW's peak rate; it warms up, then falls to zero")
+    ] = 0.004
+    weight_decay: Annotated[float, Meta(ge=0, le=10, description="AdamW's weight decay")] = 0.05
+    clip: Annotated[float, Meta(gt=0, le=1e6, description="Largest gradient norm")] = 1.0
+    snapshots: Annotated[
+        int, Meta(ge=1, le=200, description="Times to validate and keep the weights")
+    ] = 12
+    precision: Annotated[
+        Literal["auto", "bf16", "fp32"],
+        Meta(description="auto is bf16 where the hardware has it, and fp32 elsewhere"),
+    ] = "auto"
+
+
+@dataclasses.dataclass(frozen=True)
+class Field:
+    """One setting, described for a form or a help text."""
+
+    name: str
+    default: Any
+    description: str
+    choices: tuple[Any, ...] = ()
+    minimum: float | None = None
+    maximum: float | None = None
+
+
+def fields(kind: type) -> list[Field]:
+    schema = msgspec.json.schema_components([kind])[1][kind.__name__]["properties"]
+    return [
+        Field(
+            name,
+            entry["default"],
+            entry["description"],
+            tuple(entry.get("enum", ())),
+            entry.get("minimum", entry.get("exclusiveMinimum")),
+            entry.get("maximum", entry.get("exclusiveMaximum")),
+        )
+        for name, entry in schema.items()
+    ]
+
+
+def build(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
+    """The defaults of `kind` overridden by `values`, which may be text as typed."""
+    known = {field.name: field for field in fields(kind)}
+    for name in values:
+        if name not in known:
+            raise InputError(f"no setting is called {quote(name)}; there are {', '.join(known)}")
+    try:
+        return msgspec.convert(dict(values), kind, strict=False)
+    except msgspec.ValidationError as error:
+        problem, name = re.split(r" - at `\$\.|`$", str(error))[:2]
+        if known[name].choices:
+            problem = "choose from " + ", ".join(map(str, known[name].choices))
+        raise InputError(f"{name} cannot be {quote(str(values[name]))}: {problem}") from None
+
+
+def as_dict(settings: object) -> dict[str, Any]:
+    return dict(msgspec.to_builtins(settings))

@@ -1,0 +1,1 @@
+"""The tree type, top-down transitions and bracket scoring."""

@@ -1,0 +1,186 @@
+"""Bracket scoring under three protocols that are all called F1 in the literature."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import accumulate
+
+from groundtree.engine.errors import InputError, quote
+from groundtree.engine.trees.tree import WRAPPERS, Span, Tree, unescape
+
+_COLLINS_PUNCTUATION = frozenset({",", ":", "``", "''", "."})
+# The other tags of the Penn Treebank and of the sampled dialects that are not words.
+_ALL_PUNCTUATION = _COLLINS_PUNCTUATION | {"-LRB-", "-RRB-", "$", "#", "HYPH", "NFP", "PU"}
+_COLLINS_MARKS = frozenset(",:;.?!…-–—\"'`“”‘’")
+
+
+@dataclass(frozen=True)
+class Protocol:
+    name: str
+    summary: str
+    ignored_tags: frozenset[str]
+    labelled: bool  # labelled brackets are a multiset; others are a set of spans of 2 words or more
+    counts_whole_sentence: bool
+    pooled: bool  # whether the headline F1 pools counts, or is a mean over sentences
+    wrappers: frozenset[str] = WRAPPERS
+
+
+PROTOCOLS = {
+    protocol.name: protocol
+    for protocol in (
+        Protocol(
+            "evalb",
+            "labelled brackets, as EVALB with Collins's settings; counts pooled",
+            _COLLINS_PUNCTUATION,
+            labelled=True,
+            counts_whole_sentence=True,
+            pooled=True,
+        ),
+        Protocol(
+            "induction",
+            "unlabelled spans, without punctuation or the whole sentence; mean over sentences",
+            _ALL_PUNCTUATION,
+            labelled=False,
+            counts_whole_sentence=False,
+            pooled=False,
+        ),
+        Protocol(
+            "latent-tree",
+            "unlabelled spans, with punctuation and the whole sentence; mean over sentences",
+            frozenset(),
+            labelled=False,
+            counts_whole_sentence=True,
+            pooled=False,
+        ),
+    )
+}
+
+
+def protocol_named(name: str, count_root: bool = False) -> Protocol:
+    """`count_root` scores `ROOT` and unlabelled wrappers as phrases, as the EVALB program does."""
+    if name not in PROTOCOLS:
+        raise InputError(f"no protocol is called {quote(name)}; there are {', '.join(PROTOCOLS)}")
+    return replace(PROTOCOLS[name], wrappers=frozenset({"TOP"})) if count_root else PROTOCOLS[name]
+
+
+class Verdict(StrEnum):
+    MATCHING = "matching"
+    MISSING = "missing"  # in the gold tree only
+    EXTRA = "extra"  # in the predicted tree only, but crossing no gold bracket
+    CROSSING = "crossing"  # in the predicted tree only, and at odds with a gold bracket
+    IGNORED = "not scored"
+
+
+@dataclass(frozen=True)
+class Counts:
+    matching: int = 0
+    gold: int = 0
+    predicted: int = 0
+    crossing: int = 0
+
+    @staticmethod
+    def total(parts: Iterable["Counts"]) -> "Counts":
+        rows = ((c.matching, c.gold, c.predicted, c.crossing) for c in parts)
+        return Counts(*map(sum, zip(*rows, strict=True)))
+
+    # With nothing to find and nothing claimed, nothing is wrong: the rate is 1.
+    @property
+    def precision(self) -> float:
+        return self.matching / self.predicted if self.predicted else float(not self.gold)
+
+    @property
+    def recall(self) -> float:
+        return self.matching / self.gold if self.gold else 1.0
+
+    @property
+    def f1(self) -> float:
+        both = self.gold + self.predicted
+        return 2 * self.matching / both if both else 1.0
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A verdict for every span of both trees."""
+
+    gold: tuple[Verdict, ...]
+    predicted: tuple[Verdict, ...]
+    counts: Counts
+    skipped: bool  # the protocol leaves out a sentence this short
+
+
+class WordMismatchError(InputError):
+    """The two trees are not over the same words."""
+
+
+def _is_scored(word: str, tag: str, protocol: Protocol) -> bool:
+    if tag or not protocol.ignored_tags:
+        return tag not in protocol.ignored_tags
+    # Without a tag, only its characters can tell that a token is punctuation.
+    if protocol.labelled:
+        return not _COLLINS_MARKS.issuperset(word)
+    return not all(c in "`$" or unicodedata.category(c)[0] == "P" for c in unescape(word))
+
+
+def scored_words(tree: Tree, protocol: Protocol) -> list[bool]:
+    return [_is_scored(w, t, protocol) for w, t in zip(tree.words, tree.tags, strict=True)]
+
+
+def _brackets(tree: Tree, kept: list[bool], protocol: Protocol) -> list[Span | None]:
+    """Each span as the protocol sees it, or None if it does not count."""
+    before = list(accumulate(kept, initial=0))
+    brackets: list[Span | None] = []
+    seen = set() if protocol.counts_whole_sentence else {Span("", 0, before[-1])}
+    for label, start, end in tree.spans:
+        if protocol.labelled:
+            bracket = Span("ADVP" if label == "PRT" else label, before[start], before[end])
+            counts = bracket.end > bracket.start and label not in protocol.wrappers
+        else:
+            bracket = Span("", before[start], before[end])
+            counts = bracket.end > bracket.start + 1 and bracket not in seen
+            seen.add(bracket)
+        brackets.append(bracket if counts else None)
+    return brackets
+
+
+def first_difference(gold: tuple[str, ...], other: tuple[str, ...]) -> str:
+    for position, (expected, found) in enumerate(zip(gold, other, strict=False), 1):
+        if expected != found:
+            return f"word {position} is {quote(expected)} in the gold tree but {quote(found)} here"
+    return f"the gold tree has {len(gold)} words but there are {len(other)} here"
+
+
+def judge(gold: Tree, predicted: Tree, protocol: Protocol) -> Judgement:
+    """Punctuation is told by the gold tags on both sides, so a tagger cannot move the score."""
+    kept_gold = kept_predicted = scored_words(gold, protocol)
+    if gold.words != predicted.words and gold.plain_words != predicted.plain_words:
+        kept_predicted = scored_words(predicted, protocol)  # it may have lost its punctuation
+        if gold.keeping(kept_gold).plain_words != predicted.keeping(kept_predicted).plain_words:
+            raise WordMismatchError(first_difference(gold.plain_words, predicted.plain_words))
+    wanted = _brackets(gold, kept_gold, protocol)
+    given = _brackets(predicted, kept_predicted, protocol)
+
+    def verdicts(own: list[Span | None], others: list[Span | None], miss: Verdict) -> list[Verdict]:
+        unused, result = Counter(others), []
+        for bracket in own:
+            unused[bracket] -= 1
+            is_found = unused[bracket] >= 0
+            result.append(Verdict.IGNORED if not bracket else Verdict.MATCHING if is_found else miss)
+        return result
+
+    of_gold = verdicts(wanted, given, Verdict.MISSING)
+    of_predicted = verdicts(given, wanted, Verdict.EXTRA)
+    # A gold bracket that was matched lies in the predicted tree, so it crosses nothing there.
+    missed = [b for b, v in zip(wanted, of_gold, strict=True) if b and v is Verdict.MISSING]
+    for index, bracket in enumerate(given):
+        if bracket and of_predicted[index] is Verdict.EXTRA and any(map(bracket.crosses, missed)):
+            of_predicted[index] = Verdict.CROSSING
+    counts = Counts(
+        of_gold.count(Verdict.MATCHING),
+        len(wanted) - wanted.count(None),
+        len(given) - given.count(None),
+        of_predicted.count(Verdict.CROSSING),
+    )
+    skipped = sum(kept_gold) < (1 if protocol.counts_whole_sentence else 2)
+    return Judgement(tuple(of_gold), tuple(of_predicted), counts, skipped)

@@ -1,0 +1,84 @@
+"""The top-down transitions of recurrent neural network grammars (Dyer et al. 2016).
+
+An action is an integer: `WORD` (GEN or SHIFT), `REDUCE`, or `OPEN` plus a label's index (NT).
+"""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from groundtree.engine.trees.tree import Span, Tree
+
+WORD, REDUCE, OPEN = 0, 1, 2
+
+
+def actions_of(tree: Tree, label_index: Mapping[str, int]) -> list[int]:
+    """The one action sequence that builds `tree`."""
+    return [
+        OPEN + label_index[tree.spans[index].label]
+        if visit == "open"
+        else (WORD if visit == "word" else REDUCE)
+        for visit, index in tree.walk()
+    ]
+
+
+def tree_of(
+    actions: Sequence[int], labels: Sequence[str], words: Sequence[str], tags: Sequence[str]
+) -> Tree:
+    spans: list[Span] = []
+    unclosed: list[int] = []
+    position = 0
+    for action in actions:
+        if action == WORD:
+            position += 1
+        elif action == REDUCE:
+            index = unclosed.pop()
+            spans[index] = spans[index]._replace(end=position)
+        else:
+            unclosed.append(len(spans))
+            spans.append(Span(labels[action - OPEN], position, position))
+    return Tree(tuple(words), tuple(tags), tuple(spans))
+
+
+def legal(
+    unclosed: NDArray[np.int64],
+    just_opened: NDArray[np.bool_],
+    words_left: NDArray[np.int64] | None,
+    action_count: int,
+) -> NDArray[np.bool_]:
+    """Which actions each of n states allows, as [n, action_count].
+
+    `words_left` is None while generating, when the sentence may end or go on at will.
+    """
+    allowed = np.ones((len(unclosed), action_count), dtype=bool)
+    allowed[:, WORD] = unclosed > 0
+    allowed[:, REDUCE] = (unclosed > 0) & ~just_opened
+    if words_left is not None:
+        allowed[:, REDUCE] &= (unclosed > 1) | (words_left == 0)
+        allowed[:, WORD] &= words_left > 0
+        allowed[:, OPEN:] = (words_left > 0)[:, None]
+    return allowed
+
+
+def states_along(
+    actions: NDArray[np.int64],
+) -> tuple[NDArray[np.int64], NDArray[np.bool_], NDArray[np.int64]]:
+    """Before each action: phrases still open, whether one was just opened, and words consumed.
+
+    Complete derivations may be joined end to end; words are then counted across them.
+    """
+    earlier = np.concatenate([[-1], actions[:-1]])
+    opened = earlier >= OPEN
+    return np.cumsum(opened) - np.cumsum(earlier == REDUCE), opened, np.cumsum(earlier == WORD)
+
+
+def objection(action: int, unclosed: int, just_opened: bool, words_left: int) -> str:
+    """Why `legal` forbids this action, in words for a class."""
+    if action != REDUCE and not words_left:
+        return "no words are left, so the open phrases can only be closed"
+    if not unclosed:
+        return "no phrase is open yet"
+    if just_opened:
+        return "the phrase just opened is still empty"
+    return "closing the last open phrase would end the sentence with words left over"
