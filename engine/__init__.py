@@ -1,1 +1,6 @@
-"""Models, data and training."""
+"""Groundtree's models, without any window. Importing this does not load torch."""
+
+from groundtree.engine.errors import InputError
+from groundtree.engine.verbs import evaluate, inspect, models, predict, sample, score, train
+
+__all__ = ["InputError", "evaluate", "inspect", "models", "predict", "sample", "score", "train"]

@@ -14,3 +14,8 @@ def describe(error: InputError | OSError) -> str:
 def quote(text: str, limit: int = 40) -> str:
     """A piece of the user's text, short enough for a one-line message."""
     return repr(text if len(text) <= limit else text[:limit] + "…")
+
+
+def some(names: list[str]) -> str:
+    """The first few of what may be very many."""
+    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from groundtree.engine.results import Cell, Column, Result
+from groundtree.engine.results import Column, Result, Row
 
 Metrics = dict[str, float | int | str | None]
 
@@ -29,6 +29,17 @@ class Output:
 
 
 @dataclass(frozen=True)
+class Inspected:
+    """What a model made of one input."""
+
+    results: dict[str, Result]  # by the names of the model's views
+    summary: str
+    text: str  # the input alone, without any gold answer that came with it
+    gold: str = ""  # that answer
+    answer: str = ""  # the model's own, in the same notation
+
+
+@dataclass(frozen=True)
 class Learned:
     """A run's history so far, and the steps at which its weights were kept."""
 
@@ -41,16 +52,16 @@ class Listed:
     """More items of a data set, each with the input that inspects it."""
 
     columns: tuple[Column, ...]
-    rows: list[list[Cell]]
+    rows: list[Row]
     inputs: list[str]
     worst_first: int | None = None  # the column whose lowest values are the worst items
 
 
 @dataclass(frozen=True)
 class Scored:
-    """New cells for items listed earlier, by their position in the listing."""
+    """New rows for items listed earlier, by their position in the listing."""
 
-    rows: dict[int, list[Cell]]
+    rows: dict[int, Row]
 
 
 @dataclass(frozen=True)
@@ -62,4 +73,4 @@ class Report:
     results: dict[str, Result] = field(default_factory=dict)
 
 
-Event = Progress | Note | Output | Learned | Listed | Scored | Report
+Event = Progress | Note | Output | Inspected | Learned | Listed | Scored | Report

@@ -29,7 +29,7 @@ class TrainingSettings:
     clip: Annotated[float, Meta(gt=0, le=1e6, description="Largest gradient norm")] = 1.0
     snapshots: Annotated[
         int, Meta(ge=1, le=200, description="Times to validate and keep the weights")
-    ] = 12
+    ] = 16
     precision: Annotated[
         Literal["auto", "bf16", "fp32"],
         Meta(description="auto is bf16 where the hardware has it, and fp32 elsewhere"),
@@ -76,6 +76,12 @@ def build(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
         if known[name].choices:
             problem = "choose from " + ", ".join(map(str, known[name].choices))
         raise InputError(f"{name} cannot be {quote(str(values[name]))}: {problem}") from None
+
+
+def check_seed(seed: int) -> int:
+    if not 0 <= seed < 2**32:
+        raise InputError(f"the seed must be between 0 and {2**32 - 1}")
+    return seed
 
 
 def as_dict(settings: object) -> dict[str, Any]:

@@ -1,10 +1,11 @@
-"""A treebank, or a file of plain sentences, read from a file, a folder or a data set's name."""
+"""A treebank, read from a file, a folder or a data set's name."""
 
 import gc
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 
 from groundtree.engine.corpora import toy_english
@@ -12,14 +13,16 @@ from groundtree.engine.corpora.brackets import parse_brackets
 from groundtree.engine.corpora.datasets import files_under, locate
 from groundtree.engine.corpora.sinica import SINICA_LINE, parse_sinica
 from groundtree.engine.corpora.text import format_suffix, read_bytes, read_text
-from groundtree.engine.errors import InputError
+from groundtree.engine.errors import InputError, some
 from groundtree.engine.trees.tree import Tree
 
 SUFFIXES = (".mrg", ".ptb", ".tree", ".trees", ".psd", ".tbf", ".penn", ".parse")
 _OTHER_FORMATS = {
     ".conllu": "CoNLL-U holds dependencies, not constituents",
     ".conll": "CoNLL files are tables of tokens",
-    **dict.fromkeys((".csv", ".tsv", ".json", ".jsonl"), "save the one column that you need as .txt"),
+    **dict.fromkeys(
+        (".csv", ".tsv", ".json", ".jsonl"), "save the one column that you need as .txt"
+    ),
 }
 # An opening bracket, perhaps a label or a word, then another bracket: no sentence starts so.
 _TREE_START = re.compile(r"^\s*\(\s*[^\s()]*\s*\(", re.MULTILINE)
@@ -30,6 +33,9 @@ class Treebank:
     trees: list[Tree] = field(default_factory=list)
     places: list[str] = field(default_factory=list)  # "file:line" of each tree
     notes: list[str] = field(default_factory=list)  # everything that was left out, and why
+
+    def keeping(self, kept: list[bool]) -> "Treebank":
+        return Treebank(list(compress(self.trees, kept)), list(compress(self.places, kept)))
 
 
 def holds_trees(path: Path) -> bool:
@@ -64,10 +70,6 @@ def _collector_paused() -> Iterator[None]:
         gc.enable()
 
 
-def _some(names: list[str]) -> str:
-    return ", ".join(names[:3]) + (f" and {len(names) - 3:,} more" if len(names) > 3 else "")
-
-
 def read_treebank(
     name: str, *, skip_broken: bool = False, as_written: bool = False, seed: int = 0
 ) -> Treebank:
@@ -77,9 +79,11 @@ def read_treebank(
     outer wrappers and wordless trees, so that two files still line up tree by tree.
     """
     if name == toy_english.NAME:
-        trees = toy_english.generate(1000, seed)
+        trees = toy_english.generate(500, seed)
         places = [f"{name}:{number + 1}" for number in range(len(trees))]
-        return Treebank(trees, places, [f"{name} is synthetic: its scores say little about real text"])
+        return Treebank(
+            trees, places, [f"{name} is synthetic: its scores say little about real text"]
+        )
     bank = Treebank()
     found = locate(name)
     if isinstance(found, list):
@@ -88,7 +92,7 @@ def read_treebank(
         verdicts = {path: holds_trees(path) for path in files_under(found)}
         paths = [path for path, is_trees in verdicts.items() if is_trees]
         if others := [path.name for path, is_trees in verdicts.items() if not is_trees]:
-            bank.notes.append(f"{name}: not read, as they hold no trees: {_some(others)}")
+            bank.notes.append(f"{name}: not read, as they hold no trees: {some(others)}")
     else:
         paths = [found]
     wordless = []
@@ -109,7 +113,7 @@ def read_treebank(
                 else:
                     wordless.append(f"{path.name}:{line}")
     if wordless:
-        bank.notes.append(f"{name}: left out entries that hold no words: {_some(wordless)}")
+        bank.notes.append(f"{name}: left out entries that hold no words: {some(wordless)}")
     if not bank.trees:
         raise InputError("; ".join([f"{name}: no trees found", *bank.notes[-1:]]))
     return bank
@@ -117,13 +121,16 @@ def read_treebank(
 
 def is_tree(text: str) -> bool:
     """Whether typed text is meant as a tree, rather than a sentence that opens with a bracket."""
-    return bool(_TREE_START.match(text) or re.fullmatch(r"\s*\([A-Z]{1,6} .*\)\s*", text, re.DOTALL))
+    return bool(
+        _TREE_START.match(text) or re.fullmatch(r"\s*\([A-Z]{1,6} .*\)\s*", text, re.DOTALL)
+    )
 
 
-def parse_tree(text: str, source: str) -> Tree:
-    """The one tree that the user typed or pasted."""
+def parse_typed(text: str, source: str, most: int = 1) -> list[Tree]:
+    """The tree, or the `most` trees, that the user typed or pasted."""
     trees = [tree for _, tree in parse_brackets(text, source)]
-    if len(trees) != 1 or not trees[0].words:
-        found = f"{len(trees)} trees" if len(trees) != 1 else "no words"
-        raise InputError(f"{source}: expected one tree, but found {found}")
-    return trees[0].unwrapped()
+    if not 1 <= len(trees) <= most:
+        raise InputError(f"{source}: expected one tree, but found {len(trees)}")
+    if not all(tree.words for tree in trees):
+        raise InputError(f"{source}: the tree has no words")
+    return [tree.unwrapped() for tree in trees]

@@ -1,1 +1,24 @@
-from groundtree.engine.results.base import Cell, Column, Result, Table
+"""What models hand to views: frozen, labelled data that gives its own CSV, JSON and LaTeX."""
+
+from groundtree.engine.results.base import Cell, Column, Result, Row, Table, show_number
+from groundtree.engine.results.choices import Choices
+from groundtree.engine.results.curves import Curves, Series
+from groundtree.engine.results.derivation import Derivation, StackAndBuffer, StackItem
+from groundtree.engine.results.trees import Comparison, ParseTree
+
+__all__ = [
+    "Cell",
+    "Choices",
+    "Column",
+    "Comparison",
+    "Curves",
+    "Derivation",
+    "ParseTree",
+    "Result",
+    "Row",
+    "Series",
+    "StackAndBuffer",
+    "StackItem",
+    "Table",
+    "show_number",
+]

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 import re
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 Cell = str | int | float | None
+Row = tuple[Cell, ...]
 
 _TEX = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
@@ -23,6 +23,11 @@ _TEX = str.maketrans(
 def tex(text: str) -> str:
     # At the start of a table row, a bare * would be read as part of the line break before it.
     return re.sub(r"^\*", "{*}", text.translate(_TEX))
+
+
+def show_number(value: float) -> str:
+    style = ".1e" if 0 < abs(value) < 0.001 else ".3f" if abs(value) <= 1 else ".2f"
+    return format(value, style).replace("e-0", "e-").replace("-", "−")
 
 
 @dataclass(frozen=True)
@@ -38,8 +43,7 @@ class Column:
             return f"{100 * value:.1f}"
         if self.kind == "count":
             return f"{value:,}"
-        tiny = 0 < abs(value) < 0.001
-        return (f"{value:.1e}" if tiny else f"{value:.3f}" if abs(value) <= 1 else f"{value:.2f}").replace("-", "−")
+        return show_number(value)
 
     @property
     def heading(self) -> str:
@@ -61,6 +65,14 @@ class Result(ABC):
     def steps(self) -> int:
         """The last position of the timeline; 0 for a result that does not change with it."""
         return 0
+
+    def narrate(self, step: int) -> str:
+        """What happened on the way to this position of the timeline."""
+        return ""
+
+    def brackets(self) -> str:
+        """Penn Treebank notation; empty for a result that holds no tree."""
+        return ""
 
     def csv(self) -> str:
         table, text = self.table(), io.StringIO()
@@ -98,9 +110,10 @@ class Result(ABC):
 @dataclass(frozen=True)
 class Table(Result):
     columns: tuple[Column, ...]
-    rows: tuple[tuple[Cell, ...], ...]
+    rows: tuple[Row, ...]
     caption: str = ""
     chosen: int | None = None  # if given, the rows are alternatives and this one is on show
+    bars: int | None = None  # a column of rates to draw as bars as well
 
     def table(self) -> "Table":
         return self
@@ -109,7 +122,3 @@ class Table(Result):
         """The headings, then each row, as text."""
         body = [list(map(Column.show, self.columns, row)) for row in self.rows]
         return [[column.heading for column in self.columns], *body]
-
-
-def finite(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None

@@ -14,10 +14,10 @@ import torch
 from torch import Tensor, nn
 
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Learned, Progress
+from groundtree.engine.events import Event, Learned, Note, Progress
 from groundtree.engine.runs import checkpoints
 from groundtree.engine.runs.devices import autocast
-from groundtree.engine.runs.folder import Run
+from groundtree.engine.runs.folder import History, Run
 from groundtree.engine.settings import TrainingSettings
 
 CHECKPOINT_SECONDS = 20
@@ -73,6 +73,12 @@ def snapshot_steps(settings: TrainingSettings) -> set[int]:
     return {math.ceil(share * settings.steps) for share in shares}
 
 
+def _latest(history: History) -> str:
+    values = {name: value for row in history for name, value in row.items()}
+    shown = [name for name in values if name == "loss" or name.startswith("dev_")][:2]
+    return ", ".join(f"{name} {values[name]:.3f}" for name in shown)
+
+
 def fit(task: Task, settings: TrainingSettings, seed: int, run: Run) -> Iterator[Event]:
     """Train, or go on from the run's last checkpoint. Closing the iterator saves a checkpoint."""
     network = task.network
@@ -95,6 +101,9 @@ def fit(task: Task, settings: TrainingSettings, seed: int, run: Run) -> Iterator
     validating, interval = snapshot_steps(settings), max(5, settings.steps // _POINTS_ON_CURVE)
     losses: list[Tensor] = []
     yield Learned(list(history), run.snapshots())
+    if step:
+        more = step < settings.steps
+        yield Note(f"resuming after step {step}" if more else "this run is already finished")
     while step < settings.steps:
         step += 1
         losses.append(take_step(task, optimizer, settings, seed, step))
@@ -118,7 +127,7 @@ def fit(task: Task, settings: TrainingSettings, seed: int, run: Run) -> Iterator
             events.append(Learned(list(history), run.snapshots()))
         try:
             yield from events
-            yield Progress(step, settings.steps, f"loss {history[-1]['loss']:.2f}" if history else "")
+            yield Progress(step, settings.steps, _latest(history))
         except GeneratorExit:
             save()
             raise

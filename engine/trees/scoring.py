@@ -26,6 +26,9 @@ class Protocol:
     pooled: bool  # whether the headline F1 pools counts, or is a mean over sentences
     wrappers: frozenset[str] = WRAPPERS
 
+    def label(self, label: str) -> str:
+        return "ADVP" if self.labelled and label == "PRT" else label
+
 
 PROTOCOLS = {
     protocol.name: protocol
@@ -60,8 +63,6 @@ PROTOCOLS = {
 
 def protocol_named(name: str, count_root: bool = False) -> Protocol:
     """`count_root` scores `ROOT` and unlabelled wrappers as phrases, as the EVALB program does."""
-    if name not in PROTOCOLS:
-        raise InputError(f"no protocol is called {quote(name)}; there are {', '.join(PROTOCOLS)}")
     return replace(PROTOCOLS[name], wrappers=frozenset({"TOP"})) if count_root else PROTOCOLS[name]
 
 
@@ -99,6 +100,18 @@ class Counts:
         both = self.gold + self.predicted
         return 2 * self.matching / both if both else 1.0
 
+    @property
+    def rates(self) -> tuple[float, float, float]:
+        return self.precision, self.recall, self.f1
+
+    @property
+    def missing(self) -> int:
+        return self.gold - self.matching
+
+    @property
+    def extra(self) -> int:
+        return self.predicted - self.matching - self.crossing
+
 
 @dataclass(frozen=True)
 class Judgement:
@@ -134,7 +147,7 @@ def _brackets(tree: Tree, kept: list[bool], protocol: Protocol) -> list[Span | N
     seen = set() if protocol.counts_whole_sentence else {Span("", 0, before[-1])}
     for label, start, end in tree.spans:
         if protocol.labelled:
-            bracket = Span("ADVP" if label == "PRT" else label, before[start], before[end])
+            bracket = Span(protocol.label(label), before[start], before[end])
             counts = bracket.end > bracket.start and label not in protocol.wrappers
         else:
             bracket = Span("", before[start], before[end])
@@ -142,6 +155,12 @@ def _brackets(tree: Tree, kept: list[bool], protocol: Protocol) -> list[Span | N
             seen.add(bracket)
         brackets.append(bracket if counts else None)
     return brackets
+
+
+def unlabelled_spans(tree: Tree, protocol: Protocol) -> tuple[int, set[tuple[int, int]]]:
+    """The number of scored words, and the scored spans over them."""
+    kept = scored_words(tree, protocol)
+    return sum(kept), {(b.start, b.end) for b in _brackets(tree, kept, protocol) if b}
 
 
 def first_difference(gold: tuple[str, ...], other: tuple[str, ...]) -> str:
@@ -166,7 +185,9 @@ def judge(gold: Tree, predicted: Tree, protocol: Protocol) -> Judgement:
         for bracket in own:
             unused[bracket] -= 1
             is_found = unused[bracket] >= 0
-            result.append(Verdict.IGNORED if not bracket else Verdict.MATCHING if is_found else miss)
+            result.append(
+                Verdict.IGNORED if not bracket else Verdict.MATCHING if is_found else miss
+            )
         return result
 
     of_gold = verdicts(wanted, given, Verdict.MISSING)

@@ -12,6 +12,15 @@ from groundtree.engine.trees.tree import Span, Tree
 
 WORD, REDUCE, OPEN = 0, 1, 2
 
+OBJECTIONS = (
+    "",
+    "the tree is already complete",
+    "no words are left, so the open phrases can only be closed",
+    "no phrase is open yet",
+    "the phrase just opened is still empty",
+    "it would end the sentence with words left over",
+)
+
 
 def actions_of(tree: Tree, label_index: Mapping[str, int]) -> list[int]:
     """The one action sequence that builds `tree`."""
@@ -73,12 +82,16 @@ def states_along(
     return np.cumsum(opened) - np.cumsum(earlier == REDUCE), opened, np.cumsum(earlier == WORD)
 
 
-def objection(action: int, unclosed: int, just_opened: bool, words_left: int) -> str:
-    """Why `legal` forbids this action, in words for a class."""
-    if action != REDUCE and not words_left:
-        return "no words are left, so the open phrases can only be closed"
-    if not unclosed:
-        return "no phrase is open yet"
-    if just_opened:
-        return "the phrase just opened is still empty"
-    return "closing the last open phrase would end the sentence with words left over"
+def objections_along(
+    actions: NDArray[np.int64], length: int, action_count: int
+) -> NDArray[np.int8]:
+    """[len(actions), action_count]: before each action, which of `OBJECTIONS` forbids each one."""
+    unclosed, just_opened, consumed = (part[: len(actions)] for part in states_along(actions))
+    words_left = length - consumed
+    why = np.select(
+        [(unclosed == 0) & (words_left == 0), words_left == 0, unclosed == 0, just_opened],
+        [1, 2, 3, 4],
+        default=5,
+    )
+    allowed = legal(unclosed, just_opened, words_left, action_count)
+    return np.where(allowed, 0, why[:, None]).astype(np.int8)

@@ -35,7 +35,9 @@ class Reading:
 
     embeddings: Tensor  # [V, d]
     items: Tensor  # [W, d]: what each word puts on the stack
-    ahead: Tensor | None = None  # [W + S, h]: the gaps around words, as the place of the next action
+    ahead: Tensor | None = (
+        None  # [W + S, h]: the gaps around words, as the place of the next action
+    )
     behind: Tensor | None = None  # [W + S, h]: the same gaps, as the start of the open phrase
 
 
@@ -104,7 +106,9 @@ class Rnng(nn.Module):
         """The composer's states [2, labels, d]: each direction reads the label first."""
         return self.composer.step(self.composer.project(self.label_items.expand(2, -1, -1)), None)
 
-    def compose(self, items: Tensor, children: Ints, widths: Ints, start: State, labels: Ints) -> Tensor:
+    def compose(
+        self, items: Tensor, children: Ints, widths: Ints, start: State, labels: Ints
+    ) -> Tensor:
         """Vectors [phrases, d] for phrases whose children are rows of `items`, laid end to end."""
         chains = Chains(widths)
         first = self.on_device(labels[chains.longest_first])
@@ -114,7 +118,9 @@ class Rnng(nn.Module):
         last = hidden.index_select(1, self.on_device(chains.last_rows))  # [2, phrases, d]
         return torch.tanh(self.composer_output(self.drop(torch.cat(last.unbind(), dim=1))))
 
-    def summarize(self, tops: Tensor, reading: Reading, gaps: Ints, starts: Ints, styles: Ints) -> Tensor:
+    def summarize(
+        self, tops: Tensor, reading: Reading, gaps: Ints, starts: Ints, styles: Ints
+    ) -> Tensor:
         """The vector [n, h] from which the next action is predicted."""
         total = self.summary(self.drop(tops)) + self.rows(self.styles, styles)
         if reading.ahead is not None and reading.behind is not None:

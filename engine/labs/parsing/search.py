@@ -50,7 +50,9 @@ class _Search:
         # The softmax over the vocabulary is the dearest part, so hopeless rows are spared it.
         hopeful = np.flatnonzero(totals[:, WORD] > floors)
         if network.generative and len(hopeful):
-            words = network.word_log_probs(network.rows(summary, hopeful), stacks.reading.embeddings)
+            words = network.word_log_probs(
+                network.rows(summary, hopeful), stacks.reading.embeddings
+            )
             wanted = network.on_device(self.tokens[stacks.next_word(nodes[hopeful])])
             totals[hopeful, WORD] += words.gather(1, wanted[:, None])[:, 0].cpu().numpy()
         return totals
@@ -86,7 +88,9 @@ class _Search:
             floor[owners[chosen][is_last]] = ready_scores[is_last]
 
             scores, owners = totals[row, action], sentence[row]
-            goes_on = (action != WORD) & (scores > floor[owners]) & (arrivals[owners] < options.beam)
+            goes_on = (
+                (action != WORD) & (scores > floor[owners]) & (arrivals[owners] < options.beam)
+            )
             if not goes_on.any():
                 break
             nodes, scores = stacks.advance(nodes[row[goes_on]], action[goes_on]), scores[goes_on]

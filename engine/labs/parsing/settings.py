@@ -6,15 +6,10 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from groundtree.engine.settings import TrainingSettings
+from groundtree.engine.trees.options import MaxLength, ScoringOptions, SkipBroken
 
 MAX_WORDS = 500
 
-MaxLength = Annotated[
-    int, Meta(ge=0, le=MAX_WORDS, description="Leave out sentences with more words; 0 keeps all")
-]
-SkipBroken = Annotated[
-    bool, Meta(description="Leave out files that hold a broken tree, naming each of them")
-]
 WordSize = Annotated[int, Meta(ge=4, le=2048, description="Size of word and phrase vectors")]
 HiddenSize = Annotated[int, Meta(ge=4, le=2048, description="Size of the stack LSTM")]
 Layers = Annotated[int, Meta(ge=1, le=4, description="Layers of the stack LSTM")]
@@ -54,23 +49,18 @@ class DiscriminativeSettings(RnngSettings):
 
 
 @dataclass(frozen=True)
-class ParsingOptions:
+class ParsingOptions(ScoringOptions):
     beam: Beam = 100
-    word_beam: Annotated[
-        int, Meta(ge=1, le=200, description="Hypotheses kept after each word")
-    ] = 10
+    word_beam: Annotated[int, Meta(ge=1, le=200, description="Hypotheses kept after each word")] = (
+        10
+    )
     fast_track: Annotated[
         int, Meta(ge=1, le=200, description="Hypotheses sent on to the next word at every action")
     ] = 1
-    protocol: Annotated[
-        Literal["evalb", "induction", "latent-tree"], Meta(description="How brackets are scored")
-    ] = "evalb"
     tokenize: Annotated[
         Literal["auto", "yes", "no"],
         Meta(description="auto splits text unless its final punctuation already stands apart"),
     ] = "auto"
-    max_length: MaxLength = 0
-    skip_broken: SkipBroken = False
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -19,11 +19,14 @@ from groundtree.engine.labs.parsing.parser import Parser
 from groundtree.engine.labs.parsing.schedule import Ints, Plan, Schedule
 from groundtree.engine.labs.parsing.settings import MAX_WORDS, ParsingOptions, RnngSettings
 from groundtree.engine.nn.vocabulary import Vocabulary, normalize
-from groundtree.engine.runs.folder import Data
+from groundtree.engine.runs.folder import Data, Run
+from groundtree.engine.runs import loop
+from groundtree.engine.events import Event
 from groundtree.engine.trees.scoring import PROTOCOLS, Counts, judge
 from groundtree.engine.trees.transitions import actions_of
 from groundtree.engine.trees.tree import Tree
 
+INVENTORY = "inventory.json"
 _TAG_WEIGHT = 0.5
 _VALIDATION = ParsingOptions(beam=10, word_beam=5)  # narrow, so that it takes a second or two
 
@@ -37,7 +40,7 @@ class TrainingData:
 
     @staticmethod
     def read(names: Sequence[str], settings: RnngSettings) -> "TrainingData":
-        limit, notes = settings.max_length or MAX_WORDS, []
+        limit, notes = min(settings.max_length or MAX_WORDS, MAX_WORDS), []
 
         def usable(name: str) -> list[Tree]:
             bank = read_treebank(name, skip_broken=settings.skip_broken)
@@ -61,7 +64,11 @@ class TrainingData:
             dev = pool
             notes.append("too few trees to hold any out: dev scores are on the training trees")
         records = [
-            Data(name, len(trees), hashlib.sha256("\n".join(map(Tree.brackets, trees)).encode()).hexdigest())
+            Data(
+                name,
+                len(trees),
+                hashlib.sha256("\n".join(map(Tree.brackets, trees)).encode()).hexdigest(),
+            )
             for name, trees in zip(names, treebanks, strict=True)
         ]
         return TrainingData(treebanks, dev, records, notes)
@@ -100,11 +107,16 @@ def _shuffled(count: int, seed: int, treebank: int, epoch: int) -> Ints:
 
 
 class ParserTask:
-    def __init__(self, data: TrainingData, settings: RnngSettings, seed: int) -> None:
-        self.data, self.settings, self.seed = data, settings, seed
+    """A `Trainer`, and the `Task` that it hands to the training loop."""
+
+    def __init__(
+        self, data: TrainingData, settings: RnngSettings, seed: int, device: torch.device
+    ) -> None:
+        self.data, self.settings, self.seed, self.device = data, settings, seed, str(device)
+        self.records, self.notes = data.records, data.notes
         torch.manual_seed(seed)
         self.parser = Parser(settings, data.inventory(settings.vocabulary))
-        self.network, inventory = self.parser.network, self.parser.inventory
+        self.network, inventory = self.parser.network.to(device), self.parser.inventory
         self.labels = {label: index for index, label in enumerate(inventory.labels)}
         self.tags = {tag: index for index, tag in enumerate(inventory.tags)}
         self.examples = [
@@ -115,6 +127,10 @@ class ParserTask:
         tokens = np.concatenate([e.tokens for examples in self.examples for e in examples])
         counts = np.bincount(tokens, minlength=len(self.token_classes))
         self.hiding_rates = settings.word_dropout / (settings.word_dropout + counts.clip(min=1))
+
+    def fit(self, run: Run) -> Iterator[Event]:
+        run.write(INVENTORY, self.parser.inventory)
+        return loop.fit(self, self.settings, self.seed, run)
 
     def _example(self, tree: Tree, treebank: int) -> Example:
         return Example(

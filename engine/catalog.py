@@ -1,0 +1,109 @@
+"""Which labs and models exist. Cheap to import: a model's code is named here, not loaded.
+
+Each package in `labs` declares a `LAB`, and that is all it takes to be found.
+"""
+
+import importlib
+import pkgutil
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from groundtree import assets
+from groundtree.engine import labs as lab_packages
+from groundtree.engine.errors import InputError, quote
+from groundtree.engine.runs.folder import Run
+
+Slot = Literal["main", "strip", "side", "lower-side"]
+
+
+@dataclass(frozen=True)
+class ViewSpec:
+    """One of the named results of inspecting an input. Those that share a slot become tabs."""
+
+    name: str
+    title: str
+    slot: Slot
+    description: str
+    needs: str = ""  # said in place of a result that is absent
+    printed: bool = True  # False for one that would only repeat another in a terminal
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    text: str
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    id: str
+    summary: str
+    citation: str
+    implementation: str  # "module:Class", a subclass of `Model`
+    settings: type  # what training can be told
+    options: type  # what a trained model can be told
+    views: tuple[ViewSpec, ...]
+    examples: tuple[Example, ...]
+    default_data: str  # a generated data set, used when none is given
+    samples: bool = False  # whether it can generate inputs of its own
+
+    @property
+    def shipped(self) -> Run:
+        return Run(Path(assets.__file__).parent / "models" / self.id)
+
+    def view(self, name: str) -> ViewSpec:
+        for view in self.views:
+            if view.name == name:
+                return view
+        known = ", ".join(view.name for view in self.views)
+        raise InputError(f"{self.id} has no view called {quote(name)}; it has {known}")
+
+
+@dataclass(frozen=True)
+class Lab:
+    id: str
+    title: str
+    summary: str
+    position: int  # in the list of labs
+    input_hint: str
+    data_hint: str
+    models: tuple[ModelSpec, ...]
+    gold_hint: str = ""  # if given, the right answer can be pasted in
+
+
+@cache
+def labs() -> tuple[Lab, ...]:
+    packages = pkgutil.iter_modules(lab_packages.__path__, f"{lab_packages.__name__}.")
+    found = (importlib.import_module(package.name).LAB for package in packages)
+    return tuple(sorted(found, key=lambda lab: lab.position))
+
+
+def specs() -> dict[str, ModelSpec]:
+    return {spec.id: spec for lab in labs() for spec in lab.models}
+
+
+def lab_of(spec: ModelSpec) -> Lab:
+    return next(lab for lab in labs() if spec in lab.models)
+
+
+def find(model: str | Path) -> tuple[ModelSpec, Run]:
+    """What a shipped model's id, or a run folder, stands for."""
+    if isinstance(model, str) and model in specs():
+        return specs()[model], specs()[model].shipped
+    run = Run(Path(model).expanduser())
+    if not model or not run.path.is_dir():
+        known = ", ".join(specs())
+        raise InputError(f"{model}: no such run folder or model; the models are {known}")
+    if not run.exists and (seeds := sorted(run.path.glob("seed-*/run.json"))):
+        raise InputError(f"{run.path} holds several runs; name one, such as {seeds[0].parent}")
+    model_id = run.record().model
+    if model_id not in specs():
+        raise InputError(f"{run.path} holds a model that this Groundtree lacks: {quote(model_id)}")
+    return specs()[model_id], run
+
+
+def name_of(model: str | Path) -> str:
+    """As text. A `Path` always means a folder, even one that is called like a model."""
+    return model if isinstance(model, str) else str(model.expanduser().absolute())

@@ -1,0 +1,60 @@
+"""Everything the engine can be asked to do, as generators of events.
+
+The app runs these in worker processes; `verbs` runs them to the end for scripts and the terminal.
+"""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from groundtree.engine import catalog
+from groundtree.engine.errors import InputError
+from groundtree.engine.events import Event, Inspected, Output
+from groundtree.engine.model import Query, load
+from groundtree.engine.settings import build, check_seed, fields
+
+MAX_SAMPLES = 1_000_000
+
+
+def _options(model: str | Path, values: Mapping[str, Any]) -> Any:
+    return build(catalog.find(model)[0].options, values)
+
+
+def inspection(query: Query) -> Iterator[Inspected]:
+    options, rival = _options(query.model, query.options), None
+    if query.compare:
+        own, other = catalog.find(query.model)[0], catalog.find(query.compare)[0]
+        if own.views != other.views:
+            raise InputError(f"{own.id} and {other.id} are of different kinds and do not compare")
+        known = {field.name for field in fields(other.options)}
+        shared = {name: value for name, value in query.options.items() if name in known}
+        (rival,) = inspection(Query(query.compare, query.text, query.gold, options=shared))
+    yield load(query.model, snapshot=query.snapshot).inspect(query, options, rival)
+
+
+def prediction(
+    model: str | Path, data: str, options: Mapping[str, Any], device: str
+) -> Iterator[Event]:
+    chosen = _options(model, options)
+    yield from load(model, device).predict(data, chosen)
+
+
+def evaluation(
+    model: str | Path, data: str | None, options: Mapping[str, Any], seed: int, device: str
+) -> Iterator[Event]:
+    chosen = _options(model, options)
+    data = catalog.find(model)[0].default_data if data is None else data
+    yield from load(model, device).evaluate(data, chosen, check_seed(seed))
+
+
+def sampling(
+    model: str | Path, count: int, options: Mapping[str, Any], seed: int
+) -> Iterator[Event]:
+    spec, _ = catalog.find(model)
+    if not spec.samples:
+        able = ", ".join(other.id for other in catalog.specs().values() if other.samples)
+        raise InputError(f"{spec.id} is not a generative model; these are: {able}")
+    if not 1 <= count <= MAX_SAMPLES:
+        raise InputError(f"the number of samples must be between 1 and {MAX_SAMPLES:,}")
+    chosen = _options(model, options)
+    yield Output(load(model).sample(count, chosen, check_seed(seed)))

@@ -1,0 +1,119 @@
+"""Parsing: recurrent neural network grammars, from Blunsom's lecture."""
+
+from groundtree.engine.catalog import Example, Lab, ModelSpec, ViewSpec
+from groundtree.engine.labs.parsing.settings import (
+    DiscriminativeOptions,
+    DiscriminativeSettings,
+    ParsingOptions,
+    RnngSettings,
+)
+
+_VIEWS = (
+    ViewSpec(
+        "tree",
+        "Tree",
+        "main",
+        "The parse, growing one action at a time. Phrases that are still open are boxed. The "
+        "small tags are read off the model's states; they are no part of the tree's probability.",
+    ),
+    ViewSpec(
+        "gold",
+        "Against gold",
+        "main",
+        "The parse above the words and the gold tree below them. A missing bracket is in the gold "
+        "tree only. An extra one is in the parse only; it is crossing if it also cuts through a "
+        "gold phrase.",
+        needs="a gold tree: paste one with Gold (--gold), or pick a sentence in Corpus",
+    ),
+    ViewSpec(
+        "versus",
+        "Against a model",
+        "main",
+        "This model's parse above the words and the other model's below, scored as if the other "
+        "were gold.",
+        needs="a second parser: choose one under Compare (--compare)",
+    ),
+    ViewSpec(
+        "stack",
+        "Stack and buffer",
+        "strip",
+        "NT pushes an open phrase, GEN or SHIFT pushes the next word, and REDUCE composes an open "
+        "phrase and everything above it into one item. The generative model never sees the "
+        "buffer: it has to predict each word.",
+        printed=False,
+    ),
+    ViewSpec(
+        "next",
+        "Next action",
+        "side",
+        "The model's probabilities for the action to come, with the one taken in bold. Click a "
+        "legal action to take over: the model completes the parse from there.",
+        printed=False,
+    ),
+    ViewSpec(
+        "beam",
+        "Beam",
+        "side",
+        "The complete parses that the search found, best first, with their natural log "
+        "probabilities and their shares of the beam's total. Click one to step through it.",
+    ),
+    ViewSpec(
+        "derivation",
+        "Derivation",
+        "lower-side",
+        "The actions with their probabilities; that of GEN includes the word's. Click a row to go "
+        "there. Given room, the panel shows the stack and the buffer before each action too.",
+    ),
+)
+
+_EXAMPLES = (
+    Example("From the lecture", "The happy students applaud."),
+    Example("Two attachments", "She saw the man with a telescope."),
+    Example("Agreement at a distance", "The keys to the cabinet are on the table."),
+    Example("Auxiliary fronting", "Is the man who is tall happy?"),
+    Example("Garden path", "The horse raced past the barn fell."),
+    Example("Unknown words", "The slithy toves were gimbling in the wabe."),
+    Example(
+        "With a gold tree (model-labelled)",
+        "(S (NP (PRP We)) (VP (VBD ate) (NP (NP (DT the) (NN soup)) (PP (IN from) (NP (DT the) "
+        "(NN market)))) (PP (IN with) (NP (DT a) (NN spoon)))) (. .))",
+    ),
+)
+
+_CITATION = "Dyer, Kuncoro, Ballesteros and Smith 2016, Recurrent neural network grammars"
+_IMPLEMENTATION = "groundtree.engine.labs.parsing.model:ParserModel"
+
+LAB = Lab(
+    id="parsing",
+    title="Parsing",
+    summary="Trees, action by action",
+    position=1,
+    input_hint="Type a sentence, or paste a bracketed tree",
+    data_hint="A treebank: a file, a folder or a name such as gum:dev",
+    gold_hint="A tree in brackets, on one line or many. Its words become the sentence.",
+    models=(
+        ModelSpec(
+            "rnng",
+            "Generative RNNG: a joint model of words and trees, parsed by word-synchronous beam",
+            _CITATION,
+            _IMPLEMENTATION,
+            RnngSettings,
+            ParsingOptions,
+            _VIEWS,
+            _EXAMPLES,
+            default_data="toy-english",
+            samples=True,
+        ),
+        ModelSpec(
+            "rnng-disc",
+            "Discriminative RNNG: reads the whole sentence, then predicts its tree",
+            _CITATION,
+            _IMPLEMENTATION,
+            DiscriminativeSettings,
+            DiscriminativeOptions,
+            _VIEWS,
+            _EXAMPLES,
+            default_data="toy-english",
+        ),
+    ),
+)

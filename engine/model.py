@@ -1,0 +1,94 @@
+"""What a lab implements for each of its models."""
+
+import pkgutil
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Protocol
+
+from groundtree.engine import catalog
+from groundtree.engine.errors import InputError
+from groundtree.engine.events import Event, Inspected
+from groundtree.engine.runs.folder import Data, Run
+from groundtree.engine.settings import build
+
+
+@dataclass(frozen=True)
+class Query:
+    """One input, and everything else that decides what inspecting it shows."""
+
+    model: str
+    text: str
+    gold: str = ""
+    moves: tuple[str, ...] = ()  # made by the user; the model carries on after them
+    choice: int = 0  # which of the model's alternatives to show; 0 is its best
+    compare: str = ""  # a second model
+    snapshot: int | None = None  # a training step at which the run kept its weights
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Trainer(Protocol):
+    """Training whose data has been read and found usable."""
+
+    @property
+    def records(self) -> list[Data]: ...
+
+    @property
+    def notes(self) -> list[str]: ...
+
+    @property
+    def device(self) -> str: ...
+
+    def fit(self, run: Run) -> Iterator[Event]:
+        """Train into `run`, going on from whatever it already holds."""
+
+
+class Model(ABC):
+    """A trained model. `settings` and `options` are of the types that its spec names."""
+
+    @abstractmethod
+    def __init__(self, settings: Any, run: Run, snapshot: int | None, device: str) -> None: ...
+
+    @staticmethod
+    @abstractmethod
+    def trainer(settings: Any, data: Sequence[str], seed: int, device: str) -> Trainer: ...
+
+    @abstractmethod
+    def inspect(self, query: Query, options: Any, rival: Inspected | None) -> Inspected:
+        """`rival` is what the model named by `query.compare` made of the same input."""
+
+    @abstractmethod
+    def predict(self, data: str, options: Any) -> Iterator[Event]:
+        """Yield `Output` for every input, in order."""
+
+    @abstractmethod
+    def evaluate(self, data: str, options: Any, seed: int) -> Iterator[Event]:
+        """Yield the data as `Listed`, then `Scored` rows and `Report`s."""
+
+    def sample(self, count: int, options: Any, seed: int) -> list[str]:
+        """Inputs drawn from the model, if its spec says that it `samples`."""
+        raise NotImplementedError
+
+
+def implementation(spec: catalog.ModelSpec) -> type[Model]:
+    kind: type[Model] = pkgutil.resolve_name(spec.implementation)
+    return kind
+
+
+@lru_cache(maxsize=6)
+def _load(spec: catalog.ModelSpec, run: Run, snapshot: int | None, device: str, _: int) -> Model:
+    return implementation(spec)(build(spec.settings, run.record().settings), run, snapshot, device)
+
+
+def load(model: str | Path, device: str = "cpu", snapshot: int | None = None) -> Model:
+    """Recently used models are kept, until their weights change on disk."""
+    spec, run = catalog.find(model)
+    weights = run.weights(snapshot)
+    if not weights.exists():
+        if snapshot is None:
+            raise InputError(f"{model} has no weights yet; train it further first")
+        kept = ", ".join(map(str, run.snapshots())) or "none"
+        raise InputError(f"{model} has no snapshot at step {snapshot}; it has {kept}")
+    return _load(spec, Run(run.path.absolute()), snapshot, device, weights.stat().st_mtime_ns)

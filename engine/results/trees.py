@@ -1,0 +1,127 @@
+"""A tree, and two trees over the same words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from groundtree.engine.results.base import Column, Result, Table, tex
+from groundtree.engine.trees.scoring import Judgement, Verdict
+from groundtree.engine.trees.tree import Tree
+
+_SPAN_COLUMNS = Column("label"), Column("start", "count"), Column("end", "count"), Column("words")
+_FOREST_STYLES = {
+    Verdict.MISSING: ", draw, dashed",
+    Verdict.EXTRA: ", draw",
+    Verdict.CROSSING: ", fill=black, text=white",
+    Verdict.IGNORED: ", text=gray",
+}
+
+
+def _span_rows(tree: Tree) -> list[tuple[str, int, int, str]]:
+    words = tree.plain_words
+    return [(label, start, end, " ".join(words[start:end])) for label, start, end in tree.spans]
+
+
+def forest(tree: Tree, verdicts: Sequence[Verdict] = ()) -> str:
+    """For LaTeX's forest package. Braces keep commas, equals signs and brackets as text."""
+    lines = [r"\begin{forest}", "  for tree={parent anchor=south, child anchor=north, s sep=2pt}"]
+    depth, words = 1, tree.plain_words
+    for visit, index in tree.walk():
+        if visit == "open":
+            style = _FOREST_STYLES.get(verdicts[index], "") if verdicts else ""
+            lines.append("  " * depth + f"[{{{tex(tree.spans[index].label)}}}{style}")
+            depth += 1
+        elif visit == "word":
+            tag = rf"{{\scriptsize {tex(tree.tags[index])}}}\\" if tree.tags[index] else ""
+            lines.append("  " * depth + f"[{{{tag}{tex(words[index])}}}, align=center, tier=word]")
+        else:
+            lines[-1] += "]"
+            depth -= 1
+    return "\n".join([*lines, "\\end{forest}\n"])
+
+
+@dataclass(frozen=True)
+class ParseTree(Result):
+    """Position t of the timeline shows the first t visits of `tree.walk()`."""
+
+    tree: Tree
+    read_as: tuple[str, ...]  # for each word, the class that stood in for it; "" if it is known
+
+    @property
+    def steps(self) -> int:
+        return len(self.tree.words) + 2 * len(self.tree.spans)
+
+    def table(self) -> Table:
+        return Table(_SPAN_COLUMNS, tuple(_span_rows(self.tree)))
+
+    def brackets(self) -> str:
+        return self.tree.brackets() + "\n"
+
+    def latex(self) -> str:
+        return forest(self.tree)
+
+    def text(self) -> str:
+        return self.tree.brackets()
+
+    def json(self) -> dict[str, Any]:
+        return super().json() | {"brackets": self.tree.brackets()}
+
+
+@dataclass(frozen=True)
+class Comparison(Result):
+    """`gold` is whatever the predicted tree is judged against; it may be another model's parse."""
+
+    predicted: Tree
+    gold: Tree
+    judgement: Judgement
+    protocol: str
+    read_as: tuple[str, ...]
+    names: tuple[str, str] = ("predicted", "gold")
+
+    @property
+    def sides(self) -> list[tuple[str, Tree, tuple[Verdict, ...]]]:
+        return [
+            (self.names[0], self.predicted, self.judgement.predicted),
+            (self.names[1], self.gold, self.judgement.gold),
+        ]
+
+    @property
+    def headline(self) -> str:
+        counts = self.judgement.counts
+        if self.judgement.skipped:
+            return f"too short to score ({self.protocol})"
+        rates = {"precision": counts.precision, "recall": counts.recall, "F1": counts.f1}
+        shown = ", ".join(f"{name} {100 * rate:.1f}" for name, rate in rates.items())
+        return f"{shown} ({self.protocol})"
+
+    def table(self) -> Table:
+        rows = tuple(
+            (name, *row, str(verdict), self.protocol)
+            for name, tree, verdicts in self.sides
+            for row, verdict in zip(_span_rows(tree), verdicts, strict=True)
+        )
+        return Table((Column("tree"), *_SPAN_COLUMNS, Column("verdict"), Column("protocol")), rows)
+
+    def brackets(self) -> str:
+        return f"{self.predicted.brackets()}\n{self.gold.brackets()}\n"
+
+    def latex(self) -> str:
+        key = "% Dashed: missing. Boxed: extra. Filled: crossing. Grey: not scored."
+        trees = (f"% {name!r}\n{forest(tree, verdicts)}" for name, tree, verdicts in self.sides)
+        return "\n".join([f"% {self.headline}", key, *trees])
+
+    def text(self) -> str:
+        table = self.table()
+        faults = (
+            row[:-1] for row in table.rows if row[-2] not in (Verdict.MATCHING, Verdict.IGNORED)
+        )
+        listed = Table(table.columns[:-1], tuple(faults))
+        return f"{self.headline}\n{listed.text()}" if listed.rows else self.headline
+
+    def json(self) -> dict[str, Any]:
+        counts = self.judgement.counts
+        return super().json() | {
+            "precision": counts.precision,
+            "recall": counts.recall,
+            "f1": counts.f1,
+        }

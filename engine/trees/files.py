@@ -1,0 +1,111 @@
+"""Scoring predicted trees against a treebank, whether a parser or a second file supplies them."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from groundtree.engine.corpora.treebank import Treebank, read_treebank
+from groundtree.engine.errors import InputError, some
+from groundtree.engine.events import Event, Listed, Note, Progress, Scored
+from groundtree.engine.results import Column, Row
+from groundtree.engine.settings import build
+from groundtree.engine.trees.options import FileScoringOptions, ScoringOptions
+from groundtree.engine.trees.report import Tally
+from groundtree.engine.trees.scoring import WordMismatchError, judge, protocol_named
+from groundtree.engine.trees.tree import Tree
+
+ROWS_IN_EVENT = 500  # few enough for the app to take in between two frames
+_REPORT_SECONDS = 1
+
+
+def within_length(bank: Treebank, max_length: int) -> list[int]:
+    kept = [i for i, tree in enumerate(bank.trees) if len(tree.words) <= (max_length or 10**9)]
+    if not kept:
+        raise InputError(f"no sentence is within max_length ({max_length} words)")
+    return kept
+
+
+def judging(
+    bank: Treebank,
+    kept: list[int],
+    inputs: Iterable[str],
+    predictions: Iterable[Mapping[int, Tree]],
+    options: ScoringOptions,
+    seed: int = 0,
+) -> Iterator[Event]:
+    """List the trees `kept`, then score predictions, which are keyed by position in `kept`."""
+    protocol = protocol_named(
+        options.protocol, isinstance(options, FileScoringOptions) and options.count_root
+    )
+    columns = (
+        *(Column("#", "count"), Column(f"F1 ({protocol.name})", "rate"), Column("words", "count")),
+        *(Column("missing", "count"), Column("extra", "count"), Column("crossing", "count")),
+        *(Column("sentence"), Column("place")),
+    )
+
+    def row(index: int, f1: float | None = None, errors: Row = (None,) * 3) -> Row:
+        words = bank.trees[index].plain_words
+        return index + 1, f1, len(words), *errors, " ".join(words), bank.places[index]
+
+    texts = iter(inputs)
+    for start in range(0, len(kept), ROWS_IN_EVENT):
+        rows = list(map(row, kept[start : start + ROWS_IN_EVENT]))
+        yield Listed(columns, rows, [next(texts) for _ in rows], worst_first=1)
+
+    tally, mismatches = Tally(protocol, seed), []
+    tally.unscored["too_long"] = len(bank.trees) - len(kept)
+    done, reported_at = 0, 0.0
+    for batch in predictions:
+        scored = {}
+        for position, predicted in batch.items():
+            gold = bank.trees[index := kept[position]]
+            try:
+                judgement = judge(gold, predicted, protocol)
+            except WordMismatchError as error:
+                mismatches.append(f"{bank.places[index]} ({error})")
+                tally.unscored["mismatched"] += 1
+                continue
+            tally.add(gold, predicted, judgement)
+            if not judgement.skipped:
+                counts = judgement.counts
+                scored[position] = row(
+                    index, counts.f1, (counts.missing, counts.extra, counts.crossing)
+                )
+        done += len(batch)
+        yield Scored(scored)
+        yield Progress(done, len(kept))
+        if tally.total.n and time.monotonic() - reported_at > _REPORT_SECONDS:
+            reported_at = time.monotonic()
+            yield tally.report()
+    if not tally.total.n:
+        reason = f"the words differ at {mismatches[0]}" if mismatches else "all are too short"
+        raise InputError(f"no sentence could be scored: {reason}")
+    if mismatches:
+        yield Note(f"left out {len(mismatches):,} sentences whose words differ: {some(mismatches)}")
+    yield tally.report()
+
+
+def scoring(gold: str, predicted: str, values: Mapping[str, Any]) -> Iterator[Event]:
+    options = build(FileScoringOptions, values)
+    banks = [
+        read_treebank(name, skip_broken=options.skip_broken, as_written=True)
+        for name in (gold, predicted)
+    ]
+    for bank in banks:
+        yield from map(Note, bank.notes)
+    has_words = [[bool(tree.words) for tree in bank.trees] for bank in banks]
+    if len(has_words[0]) == len(has_words[1]):
+        has_words[1] = has_words[0]  # an empty prediction is a parser's failure, and is counted
+    if wordless := has_words[0].count(False):
+        yield Note(f"{gold}: left out {wordless:,} entries that hold no words")
+    golds, others = map(Treebank.keeping, banks, has_words)
+    if len(golds.trees) != len(others.trees):
+        counts = f"{gold} has {len(golds.trees):,} trees but {predicted} has {len(others.trees):,}"
+        raise InputError(f"{counts}; they must hold the same sentences in the same order")
+    kept = within_length(golds, options.max_length)
+    pairs = (f"{golds.trees[index].brackets()}\n{others.trees[index].brackets()}" for index in kept)
+    batches = (
+        {at: others.trees[kept[at]] for at in range(start, min(start + ROWS_IN_EVENT, len(kept)))}
+        for start in range(0, len(kept), ROWS_IN_EVENT)
+    )
+    yield from judging(golds, kept, pairs, batches, options)

@@ -1,0 +1,121 @@
+"""The commands of `groundtree`, as plain functions.
+
+`model` is a shipped model's id or a run folder. Extra keyword arguments are the model's options,
+or its settings for `train`. Bad input raises `InputError`.
+"""
+
+import logging
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+from groundtree.engine import catalog, jobs
+from groundtree.engine.events import Event, Metrics, Note, Output, Report
+from groundtree.engine.model import Query
+from groundtree.engine.results import Result
+from groundtree.engine.runs.training import training
+from groundtree.engine.trees.files import scoring
+
+Kind = TypeVar("Kind")
+Listener = Callable[[Event], object]
+Location = str | Path
+
+
+def _collect(events: Iterable[Event], kind: type[Kind], listener: Listener | None) -> list[Kind]:
+    collected = []
+    for event in events:
+        if listener:
+            listener(event)
+        elif isinstance(event, Note):
+            logging.getLogger("groundtree").warning(event.text)
+        if isinstance(event, kind):
+            collected.append(event)
+    return collected
+
+
+def models() -> list[dict[str, Any]]:
+    return [
+        {
+            "id": spec.id,
+            "lab": lab.id,
+            "trained": spec.shipped.exists,
+            "example": spec.examples[0].text,
+            "views": [view.name for view in spec.views if not view.needs],
+            "summary": spec.summary,
+            "citation": spec.citation,
+        }
+        for lab in catalog.labs()
+        for spec in lab.models
+    ]
+
+
+def inspect(
+    model: Location,
+    text: str,
+    *,
+    gold: str = "",
+    moves: Sequence[str] = (),
+    choice: int = 0,
+    compare: Location = "",
+    snapshot: int | None = None,
+    **options: Any,
+) -> dict[str, Result]:
+    """One input's results, by the names of the model's views."""
+    first, second = map(catalog.name_of, (model, compare))
+    query = Query(first, text, gold, tuple(moves), choice, second, snapshot, options)
+    return next(jobs.inspection(query)).results
+
+
+def predict(
+    model: Location,
+    data: Location,
+    *,
+    device: str = "auto",
+    listener: Listener | None = None,
+    **options: Any,
+) -> list[str]:
+    """A line for each input in a file, a folder or a named data set."""
+    outputs = _collect(jobs.prediction(model, str(data), options, device), Output, listener)
+    return [line for output in outputs for line in output.lines]
+
+
+def sample(model: Location, count: int = 10, *, seed: int = 0, **options: Any) -> list[str]:
+    """Draws from a generative model; for a parser, trees with their words."""
+    return _collect(jobs.sampling(model, count, options, seed), Output, None)[0].lines
+
+
+def evaluate(
+    model: Location,
+    data: Location | None = None,
+    *,
+    seed: int = 0,
+    device: str = "auto",
+    listener: Listener | None = None,
+    **options: Any,
+) -> Metrics:
+    """Metrics on `data`, or on the model's own generated task. Rates are between 0 and 1."""
+    events = jobs.evaluation(model, None if data is None else str(data), options, seed, device)
+    return _collect(events, Report, listener)[-1].metrics
+
+
+def score(
+    gold: Location, predicted: Location, *, listener: Listener | None = None, **options: Any
+) -> Metrics:
+    """Bracket scores of any two treebanks over the same sentences."""
+    return _collect(scoring(str(gold), str(predicted), options), Report, listener)[-1].metrics
+
+
+def train(
+    model: Location,
+    run: Location,
+    data: Location | Sequence[Location] = (),
+    *,
+    seed: int | None = None,
+    device: str = "auto",
+    listener: Listener | None = None,
+    **settings: Any,
+) -> Path:
+    """Train into the folder `run`, or resume it. The folder can then be used as a model."""
+    names = [str(data)] if isinstance(data, Location) else list(map(str, data))
+    _collect(training(model, Path(run), names, settings, seed, device), Report, listener)
+    return Path(run)
