@@ -5,6 +5,7 @@ Each package in `labs` declares a `LAB`, and that is all it takes to be found.
 
 import importlib
 import pkgutil
+from collections.abc import Container
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -60,6 +61,11 @@ class ModelSpec:
         known = ", ".join(view.name for view in self.views)
         raise InputError(f"{self.id} has no view called {quote(name)}; it has {known}")
 
+    def leading_view(self, available: Container[str]) -> ViewSpec:
+        """The one to show first. A view that needed something more of the user was asked for."""
+        main = [view for view in self.views if view.slot == "main" and view.name in available]
+        return next((view for view in main if view.needs), main[0])
+
 
 @dataclass(frozen=True)
 class Lab:
@@ -71,6 +77,7 @@ class Lab:
     data_hint: str
     models: tuple[ModelSpec, ...]
     gold_hint: str = ""  # if given, the right answer can be pasted in
+    scores_tree_files: bool = False  # whether Corpus can score the trees of another program
 
 
 @cache

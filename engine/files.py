@@ -19,6 +19,10 @@ def replacing(path: Path) -> Iterator[Path]:
         raise InputError(f"{path} is a folder")
     draft = path.with_name(f".{path.name}.{os.getpid()}{DRAFT_SUFFIX}")
     try:
+        draft.touch()
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    try:
         yield draft
         with draft.open("rb+") as written:
             os.fsync(written.fileno())

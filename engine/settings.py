@@ -47,6 +47,10 @@ class Field:
     minimum: float | None = None
     maximum: float | None = None
 
+    @property
+    def help(self) -> str:
+        return self.description + f" ({', '.join(map(str, self.choices))})" * bool(self.choices)
+
 
 def fields(kind: type) -> list[Field]:
     schema = msgspec.json.schema_components([kind])[1][kind.__name__]["properties"]

@@ -22,7 +22,7 @@ Location = str | Path
 
 
 def _collect(events: Iterable[Event], kind: type[Kind], listener: Listener | None) -> list[Kind]:
-    collected = []
+    collected: list[Kind] = []
     for event in events:
         if listener:
             listener(event)

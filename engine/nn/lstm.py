@@ -24,7 +24,7 @@ class LSTMCells(nn.Module):
         nn.init.normal_(self.state_weight, std=0.5 * hidden_size**-0.5)
 
     def project(self, inputs: Tensor) -> Tensor:
-        """[copies, n, input] -> [copies, n, 4 hidden]: the part of the gates that needs no state."""
+        """[copies, n, input] -> [copies, n, 4 hidden]: the gates' part that needs no state."""
         return torch.baddbmm(self.bias, inputs, self.input_weight)
 
     def step(self, gates: Tensor, state: State | None) -> State:

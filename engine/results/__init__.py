@@ -1,6 +1,6 @@
 """What models hand to views: frozen, labelled data that gives its own CSV, JSON and LaTeX."""
 
-from groundtree.engine.results.base import Cell, Column, Result, Row, Table, show_number
+from groundtree.engine.results.base import Cell, Column, Result, Row, Table, narration, show_number
 from groundtree.engine.results.choices import Choices
 from groundtree.engine.results.curves import Curves, Series
 from groundtree.engine.results.derivation import Derivation, StackAndBuffer, StackItem
@@ -20,5 +20,6 @@ __all__ = [
     "StackAndBuffer",
     "StackItem",
     "Table",
+    "narration",
     "show_number",
 ]

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -105,6 +106,12 @@ class Result(ABC):
     def json(self) -> dict[str, Any]:
         fields = msgspec.to_builtins(self, enc_hook=lambda array: array.tolist())
         return {"type": type(self).__name__, **fields}
+
+
+def narration(results: Iterable[Result], step: int) -> str:
+    """Results are listed from the overview to the detail, so the last that has a say wins."""
+    said = [result.narrate(step) for result in results if step <= result.steps]
+    return next(filter(None, reversed(said)), "")
 
 
 @dataclass(frozen=True)

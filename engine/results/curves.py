@@ -11,6 +11,7 @@ class Series:
     name: str
     x: tuple[float, ...]
     y: tuple[float, ...]
+    style: int  # a number for its colour and dashes, to be kept the same from plot to plot
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ def learning_curves(
     for name in dict.fromkeys(name for row in history for name in row):
         if name not in ("step", "seconds"):
             x, y = zip(*((row["step"], row[name]) for row in history if name in row), strict=True)
-            part = "dev" if name.startswith("dev_") else "train"
-            plots.setdefault(name.removeprefix("dev_"), []).append(Series(part, x, y))
+            part, style = ("dev", 1) if name.startswith("dev_") else ("train", 0)
+            plots.setdefault(name.removeprefix("dev_"), []).append(Series(part, x, y, style))
     return {
         name: Curves("step", name.replace("f1", "F1").replace("_", " "), tuple(series), mark)
         for name, series in plots.items()

@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 from groundtree.engine.results.base import Column, Result, Table, tex
 from groundtree.engine.trees.scoring import Judgement, Verdict
-from groundtree.engine.trees.tree import Tree
+from groundtree.engine.trees.tree import Tree, unescape
 
 _SPAN_COLUMNS = Column("label"), Column("start", "count"), Column("end", "count"), Column("words")
 _FOREST_STYLES = {
@@ -50,6 +51,14 @@ class ParseTree(Result):
     @property
     def steps(self) -> int:
         return len(self.tree.words) + 2 * len(self.tree.spans)
+
+    def narrate(self, step: int) -> str:
+        if not step:
+            return ""
+        kind, index = next(islice(self.tree.walk(), step - 1, None))
+        if kind == "word":
+            return f"add “{unescape(self.tree.words[index])}”"
+        return f"{kind} {self.tree.spans[index].label}"
 
     def table(self) -> Table:
         return Table(_SPAN_COLUMNS, tuple(_span_rows(self.tree)))

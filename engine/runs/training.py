@@ -19,6 +19,7 @@ from groundtree.engine.runs.folder import FORMAT, Record, Run
 from groundtree.engine.settings import as_dict, build, check_seed
 
 DEFAULT_SEED = 1
+MAX_SEEDS = 1000
 
 
 def _refuse_changes(run: Run, old: Record, new: Record) -> None:
@@ -49,6 +50,22 @@ def _previous(run: Run, spec: catalog.ModelSpec) -> Record | None:
     return None
 
 
+def seeded_folders(
+    folder: Path, first: int | None, count: int | None
+) -> list[tuple[int | None, Path]]:
+    """A group of runs is a folder that holds one run for each seed."""
+    if count is None:
+        return [(first, folder)]
+    if not 1 <= count <= MAX_SEEDS:
+        raise InputError(f"the number of seeds must be between 1 and {MAX_SEEDS:,}")
+    if count == 1 and not any(folder.glob("seed-*")):
+        return [(first, folder)]
+    if Run(folder).exists:
+        raise InputError(f"{folder} is a single run; choose a new folder for several seeds")
+    first = DEFAULT_SEED if first is None else first
+    return [(seed, folder / f"seed-{seed}") for seed in range(first, first + count)]
+
+
 def training(
     model: str | Path,
     folder: Path,
@@ -60,7 +77,7 @@ def training(
     """Whatever is not given comes from the run being resumed, or else from the defaults."""
     (spec, _), run = catalog.find(model), Run(folder.expanduser())
     old = _previous(run, spec)
-    settings = build(spec.settings, {**(old.settings if old else {}), **values})
+    settings: object = build(spec.settings, {**(old.settings if old else {}), **values})
     seed = check_seed(seed if seed is not None else old.seed if old else DEFAULT_SEED)
     names = list(data) or ([entry.name for entry in old.data] if old else [spec.default_data])
 

@@ -72,26 +72,34 @@ class Worker:
         self.process.start()
         other_end.close()
         self._outbox = ThreadPoolExecutor(1)  # a busy worker reads nothing, and sending would block
+        self._is_idle = threading.Event()
         self._reader = threading.Thread(target=self._listen, args=(listener,), daemon=True)
         self._reader.start()
 
     def _listen(self, listener: Callable[[Event | Ended], object]) -> None:
         with suppress(EOFError, OSError):
             while True:
-                listener(self._pipe.recv())
+                if isinstance(event := self._pipe.recv(), Ended):
+                    self._is_idle.set()
+                listener(event)
         self.process.join()
         code = self.process.exitcode or 0
         cause = f"killed by signal {-code}" if code < 0 else f"exit status {code}"
         listener(Ended("died", f"the engine process stopped ({cause})"))
 
     def start(self, work: Work, *arguments: Any) -> None:
+        self._is_idle.clear()
         self._outbox.submit(self._pipe.send, (work, arguments))
 
     def cancel(self) -> None:
         """Ask the job to stop after its next event, which lets training save a checkpoint."""
         self._outbox.submit(self._pipe.send, None)
 
-    def kill(self) -> None:
+    def close(self, patience: float = 0) -> None:
+        """End the process, after waiting this many seconds at most for its job to stop."""
+        if patience:
+            self.cancel()
+            self._is_idle.wait(patience)
         self.process.kill()
         self._reader.join()
         self._outbox.shutdown()

@@ -77,7 +77,7 @@ def states_along(
 
     Complete derivations may be joined end to end; words are then counted across them.
     """
-    earlier = np.concatenate([[-1], actions[:-1]])
+    earlier = np.concatenate([[-1], actions])[:-1]
     opened = earlier >= OPEN
     return np.cumsum(opened) - np.cumsum(earlier == REDUCE), opened, np.cumsum(earlier == WORD)
 
@@ -86,11 +86,11 @@ def objections_along(
     actions: NDArray[np.int64], length: int, action_count: int
 ) -> NDArray[np.int8]:
     """[len(actions), action_count]: before each action, which of `OBJECTIONS` forbids each one."""
-    unclosed, just_opened, consumed = (part[: len(actions)] for part in states_along(actions))
+    unclosed, just_opened, consumed = states_along(actions)
     words_left = length - consumed
     why = np.select(
         [(unclosed == 0) & (words_left == 0), words_left == 0, unclosed == 0, just_opened],
-        [1, 2, 3, 4],
+        list(np.arange(1, 5)[:, None]),
         default=5,
     )
     allowed = legal(unclosed, just_opened, words_left, action_count)

@@ -95,7 +95,7 @@ class Tree:
         )
 
     def unwrapped(self) -> "Tree":
-        """Without outer `ROOT`, `TOP` or unlabelled brackets, unless one holds the tree together."""
+        """Without outer `ROOT`, `TOP` or unlabelled brackets, unless the tree needs one."""
         spans = self.spans
         while len(spans) > 1 and spans[0].label in WRAPPERS and spans[0][1:] == spans[1][1:]:
             spans = spans[1:]

@@ -91,6 +91,7 @@ LAB = Lab(
     input_hint="Type a sentence, or paste a bracketed tree",
     data_hint="A treebank: a file, a folder or a name such as gum:dev",
     gold_hint="A tree in brackets, on one line or many. Its words become the sentence.",
+    scores_tree_files=True,
     models=(
         ModelSpec(
             "rnng",

@@ -43,7 +43,7 @@ class ParserModel(Model):
         load_weights(run.weights(snapshot), self.parser.network)
         self.parser.network.to(choose_device(device))
         # The last evaluation's parses, so that another protocol does not mean parsing again.
-        self._remembered: tuple[tuple[int, ...], dict[Sentence, Tree]] = (), {}
+        self._remembered: tuple[tuple[float, ...], dict[Sentence, Tree]] = (), {}
 
     @staticmethod
     def trainer(settings: RnngSettings, data: Sequence[str], seed: int, device: str) -> ParserTask:
@@ -85,7 +85,7 @@ class ParserModel(Model):
     def _parses(
         self, sentences: list[Sentence], options: ParsingOptions
     ) -> Iterator[dict[int, Tree]]:
-        search = options.beam, options.word_beam, options.fast_track
+        search = options.beam, options.word_beam, options.slack
         old = self._remembered[1] if self._remembered[0] == search else {}
         known = {words: old[words] for words in sentences if words in old}
         self._remembered = search, known
@@ -106,7 +106,7 @@ class ParserModel(Model):
             yield from _listing(bank, kept)
             raise InputError(f"{data} holds sentences without trees, so there is nothing to score")
         parses = self._parses([tree.words for tree in trees], options)
-        search = {name: getattr(options, name) for name in ("beam", "word_beam", "fast_track")}
+        search = {name: getattr(options, name) for name in ("beam", "word_beam", "slack")}
         for event in judging(bank, kept, map(Tree.brackets, trees), parses, options, seed):
             yield (
                 replace(event, metrics=event.metrics | search)

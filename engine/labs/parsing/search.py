@@ -1,8 +1,13 @@
 """Word-synchronous beam search (Stern, Fried and Klein 2017), for several sentences at once.
 
 Generating a word costs far more probability than opening a phrase, so hypotheses are only compared
-with others that have consumed as many words. Between two words they take structural actions until
-`beam` of them have arrived at the next word; the best `word_beam` of those go on.
+with others that have consumed as many words. Between two words the best `beam` of them take
+structural actions, and the best `word_beam` that arrive at the next word go on.
+
+The published search moves on once `beam` hypotheses have arrived, which can drop the best one in
+the middle of a run of REDUCEs. This one moves on when none that is left could earn a place, even
+if it gave the word `slack` nats more than any hypothesis has so far. It needs no fast track either,
+as every hypothesis that is scored may arrive.
 """
 
 from collections.abc import Sequence
@@ -19,6 +24,8 @@ from groundtree.engine.labs.parsing.stacks import Stacks
 from groundtree.engine.trees.transitions import REDUCE, WORD
 
 Floats = NDArray[np.float64]
+
+_MOST_OPENED_AT_ONCE = 40
 
 
 class Parse(NamedTuple):
@@ -41,56 +48,53 @@ class _Search:
         self.lengths = np.array([len(sentence) for sentence in sentences])
         self.stacks = Stacks(network, network.read(self.tokens, self.lengths), self.lengths)
 
-    def _extensions(self, nodes: Ints, scores: Floats, floors: Floats) -> Floats:
-        """Scores [n, A] after each possible action; exact wherever they are above the floor."""
+    def _extensions(self, nodes: Ints, scores: Floats, bars: Floats) -> tuple[Floats, Floats]:
+        """Scores [n, A] after each action, and the part [n] that is the next word's."""
         network, stacks = self.network, self.stacks
         summary, log_probs = stacks.predict(nodes)
         totals: Floats = scores[:, None] + log_probs.cpu().numpy()
         totals[stacks.nodes["unclosed"][nodes] == 1, REDUCE] = -np.inf  # words are still to come
+        totals[totals <= bars[:, None]] = -np.inf
         # The softmax over the vocabulary is the dearest part, so hopeless rows are spared it.
-        hopeful = np.flatnonzero(totals[:, WORD] > floors)
+        hopeful = np.flatnonzero(np.isfinite(totals[:, WORD]))
+        of_word = np.full(len(nodes), -np.inf if network.generative else 0.0)
         if network.generative and len(hopeful):
-            words = network.word_log_probs(
-                network.rows(summary, hopeful), stacks.reading.embeddings
-            )
+            embeddings = stacks.reading.embeddings
+            words = network.word_log_probs(network.rows(summary, hopeful), embeddings)
             wanted = network.on_device(self.tokens[stacks.next_word(nodes[hopeful])])
-            totals[hopeful, WORD] += words.gather(1, wanted[:, None])[:, 0].cpu().numpy()
-        return totals
+            of_word[hopeful] = words.gather(1, wanted[:, None])[:, 0].cpu().numpy()
+        totals[:, WORD] += of_word
+        return totals, of_word
 
     def next_word(self, nodes: Ints, scores: Floats) -> tuple[Ints, Floats]:
         """From the hypotheses before a word to the best ones after it."""
         stacks, options = self.stacks, self.options
         ready_nodes, ready_scores = nodes[:0], scores[:0]
-        arrivals = np.zeros(len(self.lengths), dtype=np.int64)
-        # The score to beat for a place after the word. Scores only fall, so anything that drops
-        # below it can be discarded at once.
-        floor = np.full(len(self.lengths), -np.inf)
-        while True:
+        # For each sentence: the score that earns a place after the word, the word's highest log
+        # probability so far, and the score below which a hypothesis is not worth extending.
+        floor, likeliest, bar = np.full((3, len(self.lengths)), -np.inf)
+        for _ in range(stacks.nodes["unclosed"][nodes].max() + _MOST_OPENED_AT_ONCE):
             sentence = stacks.nodes["sentence"][nodes]
-            totals = self._extensions(nodes, scores, floor[sentence])
-            is_candidate = totals > floor[sentence, None]
-            is_candidate[:, WORD] = np.isfinite(totals[:, WORD])
-            row, action = np.nonzero(is_candidate)
+            totals, of_word = self._extensions(nodes, scores, bar[sentence])
+            np.maximum.at(likeliest, sentence, of_word)
+            row, action = np.nonzero(np.isfinite(totals))
             chosen, _ = _best(sentence[row], totals[row, action], options.beam)
             row, action = row[chosen], action[chosen]
 
-            can_shift = np.flatnonzero(is_candidate[:, WORD])
-            hurried, _ = _best(sentence[can_shift], totals[can_shift, WORD], options.fast_track)
-            shifting = np.union1d(row[action == WORD], can_shift[hurried])
-            arrivals += np.bincount(sentence[shifting], minlength=len(arrivals))
-            shifting = shifting[totals[shifting, WORD] > floor[sentence[shifting]]]
+            # Every hypothesis whose word has been scored competes for a place after it.
+            shifting = np.flatnonzero(totals[:, WORD] > floor[sentence])
             ready_nodes = np.concatenate([ready_nodes, nodes[shifting]])
             ready_scores = np.concatenate([ready_scores, totals[shifting, WORD]])
             owners = stacks.nodes["sentence"][ready_nodes]
             chosen, ranks = _best(owners, ready_scores, options.word_beam)
             ready_nodes, ready_scores = ready_nodes[chosen], ready_scores[chosen]
             is_last = ranks == options.word_beam - 1
-            floor[owners[chosen][is_last]] = ready_scores[is_last]
+            full = owners[chosen][is_last]
+            floor[full] = ready_scores[is_last]
+            bar[full] = floor[full] - np.minimum(0, likeliest[full] + options.slack)
 
-            scores, owners = totals[row, action], sentence[row]
-            goes_on = (
-                (action != WORD) & (scores > floor[owners]) & (arrivals[owners] < options.beam)
-            )
+            scores = totals[row, action]
+            goes_on = (action != WORD) & (scores > bar[sentence[row]])
             if not goes_on.any():
                 break
             nodes, scores = stacks.advance(nodes[row[goes_on]], action[goes_on]), scores[goes_on]

@@ -54,9 +54,9 @@ class ParsingOptions(ScoringOptions):
     word_beam: Annotated[int, Meta(ge=1, le=200, description="Hypotheses kept after each word")] = (
         10
     )
-    fast_track: Annotated[
-        int, Meta(ge=1, le=200, description="Hypotheses sent on to the next word at every action")
-    ] = 1
+    slack: Annotated[
+        float, Meta(ge=0, le=1000, description="Nats by which a word may yet prove likelier")
+    ] = 1.0
     tokenize: Annotated[
         Literal["auto", "yes", "no"],
         Meta(description="auto splits text unless its final punctuation already stands apart"),

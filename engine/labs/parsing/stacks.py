@@ -11,6 +11,7 @@ from torch import Tensor
 
 from groundtree.engine.labs.parsing.network import Reading, Rnng
 from groundtree.engine.labs.parsing.schedule import Ints
+from groundtree.engine.nn.lstm import LSTMCells
 from groundtree.engine.trees.transitions import OPEN, REDUCE, WORD
 
 
@@ -74,7 +75,8 @@ class Stacks:
 
     def next_word(self, nodes: Ints) -> Ints:
         """The position of each node's next word among the words of all sentences."""
-        return self.first_word[self.nodes["sentence"][nodes]] + self.nodes["consumed"][nodes]
+        first: Ints = self.first_word[self.nodes["sentence"][nodes]]
+        return first + self.nodes["consumed"][nodes]
 
     def predict(self, nodes: Ints) -> tuple[Tensor, Tensor]:
         """The states' summaries [n, h] and the log probabilities [n, A] of their next actions."""
@@ -125,6 +127,7 @@ class Stacks:
         new: list[Tensor] = []
         hidden = items[None]
         for depth, layer in enumerate(network.stack):
+            assert isinstance(layer, LSTMCells)
             hidden, cell = layer.step(layer.project(hidden), old[2 * depth : 2 * depth + 2])
             new += [hidden[0], cell[0]]
         rows = network.on_device(created)

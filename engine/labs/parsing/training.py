@@ -14,14 +14,14 @@ from torch.nn import functional
 
 from groundtree.engine.corpora.treebank import read_treebank
 from groundtree.engine.errors import InputError
+from groundtree.engine.events import Event
 from groundtree.engine.labs.parsing.network import Inventory
 from groundtree.engine.labs.parsing.parser import Parser
 from groundtree.engine.labs.parsing.schedule import Ints, Plan, Schedule
 from groundtree.engine.labs.parsing.settings import MAX_WORDS, ParsingOptions, RnngSettings
 from groundtree.engine.nn.vocabulary import Vocabulary, normalize
-from groundtree.engine.runs.folder import Data, Run
 from groundtree.engine.runs import loop
-from groundtree.engine.events import Event
+from groundtree.engine.runs.folder import Data, Run
 from groundtree.engine.trees.scoring import PROTOCOLS, Counts, judge
 from groundtree.engine.trees.transitions import actions_of
 from groundtree.engine.trees.tree import Tree

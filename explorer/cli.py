@@ -1,0 +1,267 @@
+"""The `groundtree` command. Each subcommand imports only what it needs."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from groundtree.engine import catalog, jobs, verbs
+from groundtree.engine.errors import InputError, describe, quote
+from groundtree.engine.events import Inspected, Report
+from groundtree.engine.model import Query
+from groundtree.engine.results import Column, Table
+from groundtree.engine.runs.folder import Run
+from groundtree.engine.runs.training import seeded_folders, training
+from groundtree.engine.settings import fields
+from groundtree.engine.trees.files import scoring
+from groundtree.explorer.terminal import follow, metrics_text, say
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+
+Model = Annotated[str, typer.Argument(help="A shipped model's id, or a run folder.")]
+Input = Annotated[str, typer.Argument(metavar="INPUT", help="One input, such as a sentence.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Values = Annotated[
+    list[str] | None, typer.Option("--set", metavar="K=V", help="See `groundtree models MODEL`.")
+]
+Device = Annotated[str, typer.Option(help="auto, cpu, cuda, cuda:N or mps.")]
+Seed = Annotated[int, typer.Option(help="Decides everything that is random.")]
+Gold = Annotated[str, typer.Option(help="The right answer; for a parser, a tree in brackets.")]
+Moves = Annotated[str, typer.Option(help="Take over: the first moves, such as 'NT(S) NT(VP)'.")]
+Rank = Annotated[
+    int, typer.Option(min=1, help="Show the model's second best, third best and so on.")
+]
+Compare = Annotated[str, typer.Option(metavar="MODEL", help="A second model to compare with.")]
+Snapshot = Annotated[int | None, typer.Option(help="Use the weights kept at this training step.")]
+
+
+def _values(pairs: list[str] | None) -> dict[str, str]:
+    for pair in pairs or ():
+        if "=" not in pair:
+            raise InputError(f"--set takes NAME=VALUE, not {quote(pair)}")
+    return dict(pair.split("=", 1) for pair in pairs or ())
+
+
+def _print_json(content: object) -> None:
+    print(json.dumps(content, ensure_ascii=False))
+
+
+def _print_report(report: Report | None, as_json: bool) -> None:
+    assert report
+    if as_json:
+        _print_json(report.metrics)
+    else:
+        tables = (f"{title}\n{result.text()}" for title, result in report.results.items())
+        print(report.headline, metrics_text(report.metrics), *tables, sep="\n\n")
+
+
+def _named(model: str) -> str:
+    if model in catalog.specs() and Run(Path(model)).exists:
+        say(f"using the shipped {model}; write ./{model} for the folder of that name")
+    return model
+
+
+def _inspected(query: Query) -> Inspected:
+    return next(jobs.inspection(query))
+
+
+@app.callback()
+def _help() -> None:
+    """Explore models that learn the structure of language and tie it to a world.
+
+    `groundtree [FILE]` opens the app. None of the commands below needs a display.
+    """
+
+
+@app.command()
+def models(model: Annotated[str, typer.Argument()] = "", as_json: Json = False) -> None:
+    """List the models, or describe one with its views and settings."""
+    spec = catalog.find(model)[0] if model else None
+    listed = [entry for entry in verbs.models() if not spec or entry["id"] == spec.id]
+    if as_json:
+        _print_json(listed)
+        return
+    names = "id", "lab", "summary"
+    rows = tuple(tuple(entry[name] for name in names) for entry in listed)
+    print(Table(tuple(map(Column, names)), rows).text())
+    if spec:
+        print(f"\n{spec.citation}\n\nViews: {', '.join(view.name for view in spec.views)}")
+        for heading, kind in (("option", spec.options), ("training setting", spec.settings)):
+            rows = tuple((f.name, str(f.default), f.help) for f in fields(kind))
+            print("\n" + Table(tuple(map(Column, (heading, "default", "meaning"))), rows).text())
+
+
+@app.command()
+def inspect(
+    model: Model,
+    text: Input,
+    gold: Gold = "",
+    moves: Moves = "",
+    rank: Rank = 1,
+    compare: Compare = "",
+    snapshot: Snapshot = None,
+    values: Values = None,
+    as_json: Json = False,
+) -> None:
+    """Print what a model makes of one input."""
+    made = tuple(moves.split())
+    found = _inspected(
+        Query(_named(model), text, gold, made, rank - 1, compare, snapshot, _values(values))
+    )
+    if as_json:
+        _print_json({name: result.json() for name, result in found.results.items()})
+        return
+    print(found.summary)
+    for view in catalog.find(model)[0].views:
+        if view.printed and view.name in found.results:
+            print(f"\n{view.title}\n{found.results[view.name].text()}")
+
+
+@app.command()
+def figure(
+    model: Model,
+    text: Input,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", help=".pdf .svg .png .tex .csv .json .mrg .gif .mp4")
+    ],
+    view: Annotated[list[str] | None, typer.Option(help="Repeat it for several panels.")] = None,
+    step: Annotated[
+        int | None, typer.Option(help="Position on the timeline; 0 is its start.")
+    ] = None,
+    each_step: Annotated[bool, typer.Option("--each-step", help="A PDF page a step.")] = False,
+    filmstrip: Annotated[int, typer.Option(help="This many steps, side by side.")] = 0,
+    width: Annotated[str, typer.Option(help="auto, column, page, slide, or as in 8.5cm.")] = "auto",
+    dpi: Annotated[int, typer.Option(help="Resolution of a PNG.")] = 300,
+    outline: Annotated[bool, typer.Option("--outline", help="Draw text as shapes.")] = False,
+    gold: Gold = "",
+    moves: Moves = "",
+    rank: Rank = 1,
+    compare: Compare = "",
+    snapshot: Snapshot = None,
+    values: Values = None,
+) -> None:
+    """Export views of one input. The file's suffix picks the format."""
+    from groundtree.explorer.export import Figure
+    from groundtree.explorer.export.files import exporting, format_of
+
+    spec = catalog.find(model)[0]
+    views = list(map(spec.view, view or ()))
+    format_of(output)
+    made = tuple(moves.split())
+    found = _inspected(
+        Query(_named(model), text, gold, made, rank - 1, compare, snapshot, _values(values))
+    )
+    views = views or [spec.leading_view(found.results)]
+    for wanted in views:
+        if wanted.name not in found.results:
+            raise InputError(f"the view {wanted.name} needs {wanted.needs or 'a run of the model'}")
+    panels = {wanted.title: found.results[wanted.name] for wanted in views}
+    drawn = Figure(panels, step, each_step, filmstrip, width, dpi, outline)
+    follow(exporting(drawn, output.expanduser()), "exporting")
+
+
+@app.command()
+def predict(
+    model: Model,
+    path: Annotated[str, typer.Argument(help="A file, a folder or a data set's name.")],
+    values: Values = None,
+    device: Device = "auto",
+) -> None:
+    """Print one output for each input: brackets for parsers, CSV otherwise."""
+    follow(jobs.prediction(_named(model), path, _values(values), device), "predicting")
+
+
+@app.command()
+def sample(
+    model: Model,
+    count: Annotated[int, typer.Option("-n", "--count", help="How many to draw.")] = 10,
+    seed: Seed = 0,
+    values: Values = None,
+) -> None:
+    """Draw from a generative model: for a parser, sentences with their trees."""
+    follow(jobs.sampling(_named(model), count, _values(values), seed), "sampling")
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    data: Annotated[str | None, typer.Option(help="Default: the model's generated task.")] = None,
+    seed: Seed = 0,
+    values: Values = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Score a model on a file, a folder or a named data set."""
+    events = jobs.evaluation(_named(model), data, _values(values), seed, device)
+    _print_report(follow(events, "evaluating"), as_json)
+
+
+@app.command()
+def score(
+    gold: str,
+    predicted: str,
+    protocol: Annotated[str, typer.Option(help="evalb, induction or latent-tree.")] = "evalb",
+    values: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="K=V", help="max_length, count_root or skip_broken."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Score the brackets of one tree file against another's."""
+    events = scoring(gold, predicted, {"protocol": protocol} | _values(values))
+    _print_report(follow(events, "scoring"), as_json)
+
+
+@app.command()
+def train(
+    model: Model,
+    output: Annotated[
+        Path, typer.Option("-o", "--output", metavar="RUN", help="The run's folder.")
+    ],
+    data: Annotated[list[str] | None, typer.Option(help="Repeat it to mix data sets.")] = None,
+    values: Values = None,
+    seed: Annotated[int | None, typer.Option(help="Default: 1.")] = None,
+    seeds: Annotated[int | None, typer.Option(help="This many runs, as RUN/seed-1 and on.")] = None,
+    device: Device = "auto",
+) -> None:
+    """Train a model into a new folder, or resume the run that is there."""
+    for own_seed, folder in seeded_folders(output.expanduser(), seed, seeds):
+        follow(training(model, folder, data or (), _values(values), own_seed, device), "training")
+        print(folder, flush=True)
+
+
+def _is_command_line(arguments: list[str]) -> bool:
+    """As opposed to nothing, or one thing to open in the app."""
+    commands = {
+        command.callback.__name__ for command in app.registered_commands if command.callback
+    }
+    if len(arguments) != 1:
+        return bool(arguments)
+    return arguments[0] in commands or arguments[0].startswith("-")
+
+
+def run(arguments: list[str]) -> int:
+    try:
+        if _is_command_line(arguments):
+            # Small recurrent networks get slower, not faster, on very many threads.
+            os.environ.setdefault("OMP_NUM_THREADS", str(min(4, os.cpu_count() or 1)))
+            return app(arguments, prog_name="groundtree", standalone_mode=False) or 0
+        from groundtree.explorer.shell.launch import launch
+
+        return launch(*arguments)
+    except BrokenPipeError:  # as with `| head`
+        return 0
+    except (InputError, OSError) as error:
+        message = describe(error)
+    except typer.TyperException as error:
+        message = error.format_message()
+    say("groundtree: " + " ".join(message.splitlines()))
+    return 2
+
+
+def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    sys.exit(run(sys.argv[1:]))

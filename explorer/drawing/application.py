@@ -1,0 +1,34 @@
+"""Starting Qt, with a display or without one."""
+
+import ctypes
+import os
+import sys
+
+from PySide6.QtWidgets import QApplication
+
+from groundtree.engine.errors import InputError
+
+
+def headless_application() -> QApplication:
+    """For figures: it needs no display, and no screen's scaling can affect it."""
+    existing = QApplication.instance()
+    if isinstance(existing, QApplication):
+        return existing
+    return QApplication(["groundtree", "-platform", "offscreen"])
+
+
+def windowed_application() -> QApplication:
+    """Qt aborts the process if it cannot reach a display, so the usual causes are checked first."""
+    if sys.platform == "linux" and not any(map(os.getenv, ("QT_QPA_PLATFORM", "WAYLAND_DISPLAY"))):
+        if not os.getenv("DISPLAY"):
+            raise InputError("there is no display; see groundtree --help for commands needing none")
+        try:
+            ctypes.CDLL("libxcb-cursor.so.0")
+        except OSError:
+            raise InputError(
+                "Qt needs a system library: sudo apt-get install libxcb-cursor0 "
+                "(xcb-util-cursor on Fedora and Arch)"
+            ) from None
+    application = QApplication(["groundtree"])
+    application.setApplicationName("Groundtree")
+    return application

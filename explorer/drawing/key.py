@@ -1,0 +1,80 @@
+"""The caption and legend under a view, and the marks that the legend explains."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QRectF
+
+from groundtree.explorer.drawing import fonts
+from groundtree.explorer.drawing.canvas import DASHED, DOTTED, Canvas, Dashes, centred
+from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD, Style
+
+# Marks differ in shape as well as in colour, so that they can be told apart in greyscale.
+Mark = Literal["plain", "faint", "open", "dashed", "boxed", "filled", "unknown"]
+
+_LINE, _SAMPLE, _GAP = 20, 26, 12
+_SERIES_DASHES: tuple[Dashes, ...] = ((), (4, 2), (1, 1.5), (6, 2, 1, 2))
+
+
+class Entry(NamedTuple):
+    """`text` is drawn with the mark itself, or after a piece of the series with that number."""
+
+    text: str
+    mark: Mark | int
+
+
+def series_style(canvas: Canvas, number: int) -> tuple[str, Dashes]:
+    colors = canvas.colors.series
+    return colors[number % len(colors)], _SERIES_DASHES[number % len(_SERIES_DASHES)]
+
+
+def marked_box(x: float, y: float, text: str, style: Style) -> QRectF:
+    return centred(x, y, fonts.width(text, style) + 8, style.size + 5)
+
+
+def draw_marked(canvas: Canvas, x: float, y: float, text: str, style: Style, mark: Mark) -> None:
+    colors, rect = canvas.colors, marked_box(x, y, text, style)
+    edges = {"open": colors.accent, "dashed": colors.missing, "boxed": colors.wrong}
+    color = (edges | {"faint": colors.faint, "filled": colors.paper}).get(mark, colors.ink)
+    if mark == "filled":
+        canvas.box(rect, colors.wrong, colors.wrong)
+    elif mark in edges:
+        canvas.box(rect, edge=color, dashes=DASHED if mark == "dashed" else ())
+    elif mark == "unknown":
+        style, below = Style(style.size, italic=True), rect.bottom() - 0.5
+        canvas.line([(rect.left() + 3, below), (rect.right() - 3, below)], colors.soft, 1.2, DOTTED)
+    canvas.text(x, y, text, style, color, "center")
+
+
+class Key:
+    """Laid out in lines no wider than `width`."""
+
+    def __init__(self, caption: str, entries: Sequence[Entry], width: float) -> None:
+        self.lines = fonts.wrap(caption, width, SMALL_BOLD)
+        row = max(len(self.lines) - 1, 0)
+        x = fonts.width(self.lines[-1], SMALL_BOLD) + _GAP if self.lines else 0
+        self.places: list[tuple[Entry, float, int]] = []
+        if x and x + sum(self._width(entry) + _GAP for entry in entries) - _GAP > width:
+            x = width  # a legend that does not fit beside the caption starts a line of its own
+        for entry in entries:
+            if x and x + self._width(entry) > width:
+                x, row = 0, row + 1
+            self.places.append((entry, x, row))
+            x += self._width(entry) + _GAP
+        self.height = _LINE * (row + 1) if self.lines or entries else 0
+
+    @staticmethod
+    def _width(entry: Entry) -> float:
+        return fonts.width(entry.text, SMALL) + (_SAMPLE if isinstance(entry.mark, int) else 9)
+
+    def paint(self, canvas: Canvas) -> None:
+        for row, line in enumerate(self.lines):
+            canvas.text(0, (row + 0.5) * _LINE, line, SMALL_BOLD)
+        for entry, x, row in self.places:
+            y = (row + 0.5) * _LINE
+            if isinstance(entry.mark, int):
+                color, dashes = series_style(canvas, entry.mark)
+                canvas.line([(x, y), (x + _SAMPLE - 6, y)], color, 1.8, dashes)
+                canvas.text(x + _SAMPLE, y, entry.text, SMALL)
+            else:
+                draw_marked(canvas, x + self._width(entry) / 2, y, entry.text, SMALL, entry.mark)

@@ -1,0 +1,58 @@
+"""What to export, as plain data."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from groundtree.engine.errors import InputError, quote
+from groundtree.engine.results import Result
+
+POINTS_IN = {"pt": 1.0, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0}
+WIDTHS = {"column": "7.7cm", "page": "16cm", "slide": "25.4cm"}  # the first two are the ACL's
+
+
+@dataclass(frozen=True)
+class Figure:
+    panels: Mapping[str, Result]  # by title, from top to bottom
+    step: int | None = None  # the position on the timeline; its end if not given
+    each_step: bool = False  # a PDF page for every position
+    filmstrip: int = 0  # this many evenly spaced positions, side by side
+    width: str = "auto"  # "auto", one of WIDTHS, or a length such as "8.5cm"
+    dpi: int = 300  # of a PNG
+    outline: bool = False  # text as shapes, for programs that ignore embedded fonts
+
+    def __post_init__(self) -> None:
+        if not self.panels:
+            raise InputError("choose at least one panel")
+        if self.step is not None and not 0 <= self.step <= self.steps:
+            raise InputError(
+                f"there is no step {self.step}: the timeline runs from 0 to {self.steps}"
+                if self.steps
+                else "this view has no steps"
+            )
+        if (self.step is not None) + self.each_step + bool(self.filmstrip) > 1:
+            raise InputError("choose one of a step, each step and a filmstrip")
+        if (self.each_step or self.filmstrip) and not self.steps:
+            raise InputError("this view has no steps")
+        if not 0 <= self.filmstrip <= 100:
+            raise InputError("a filmstrip has between 1 and 100 frames")
+        if not 30 <= self.dpi <= 2400:
+            raise InputError("dpi must be between 30 and 2400")
+
+    @property
+    def steps(self) -> int:
+        return max(result.steps for result in self.panels.values())
+
+    @property
+    def points(self) -> float | None:
+        """The width, unless it is left to the content."""
+        name = self.width.strip().lower()
+        if name == "auto":
+            return None
+        length = re.fullmatch(r"(\d+(?:\.\d*)?) *(pt|mm|cm|in)", WIDTHS.get(name, name))
+        if not length or not 72 <= float(length[1]) * POINTS_IN[length[2]] <= 7200:
+            raise InputError(
+                f"the width cannot be {quote(self.width)}: choose auto, {', '.join(WIDTHS)}, "
+                "or a length from 1in to 100in, such as 8.5cm"
+            )
+        return float(length[1]) * POINTS_IN[length[2]]

@@ -1,0 +1,160 @@
+"""Writing a figure in the format that its file's suffix names."""
+
+import json
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QFile, QIODevice, QMarginsF
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+
+from groundtree.engine.errors import InputError, quote
+from groundtree.engine.events import Event, Note, Progress
+from groundtree.engine.files import replacing
+from groundtree.explorer.drawing.application import headless_application
+from groundtree.explorer.export.figure import Figure
+from groundtree.explorer.export.page import Page
+
+FORMATS = {
+    ".pdf": "PDF",
+    ".svg": "SVG",
+    ".png": "PNG",
+    ".tex": "LaTeX (forest or booktabs)",
+    ".csv": "CSV",
+    ".json": "JSON",
+    ".mrg": "Brackets",
+    ".gif": "GIF of all steps",
+    ".mp4": "MP4 of all steps",
+}
+TEXT_FORMATS = (".tex", ".csv", ".json", ".mrg", ".txt")
+FILMS = (".gif", ".mp4")
+
+_MOST_PIXELS = 250_000_000
+_FILM_SIDE, _FILM_STEPS_A_SECOND = 1280, 2
+
+
+def text_of(figure: Figure, suffix: str) -> str:
+    results = list(figure.panels.values())
+    if suffix == ".tex":
+        return "\n".join(result.latex() for result in results)
+    if suffix == ".json":
+        content = {title: result.json() for title, result in figure.panels.items()}
+        return json.dumps(content, ensure_ascii=False) + "\n"
+    if len(results) > 1:
+        raise InputError(f"a {suffix} file holds one panel; export them one at a time")
+    if text := results[0].csv() if suffix == ".csv" else results[0].brackets():
+        return text
+    raise InputError("this view holds no tree, so it has no brackets")
+
+
+def image_of(page: Page, dpi: float, step: int | None = None) -> QImage:
+    size = page.size * (dpi / 72)
+    width, height = max(1, round(size.width())), max(1, round(size.height()))
+    if width * height > _MOST_PIXELS or max(width, height) > 32_000:
+        raise InputError(f"{width:,} × {height:,} pixels is too large; lower the dpi, or use PDF")
+    # With an alpha channel, Qt never tints the edges of text for a particular screen.
+    image = QImage(width, height, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill("white")
+    with QPainter(image) as painter:
+        page.paint(painter, dpi / 72, step)
+    image.setDotsPerMeterX(round(dpi / 0.0254))
+    image.setDotsPerMeterY(round(dpi / 0.0254))
+    return image.convertToFormat(QImage.Format.Format_RGB888)
+
+
+def _write_pdf(page: Page, path: Path) -> Iterator[Event]:
+    file = QFile(path)
+    file.open(QIODevice.OpenModeFlag.WriteOnly)
+    writer, figure = QPdfWriter(file), page.figure
+    size = page.size.toSize()  # a PDF from Qt is a whole number of points wide and high
+    size.setHeight(math.ceil(page.size.height()))
+    writer.setPageSize(QPageSize(size, "figure", QPageSize.SizeMatchPolicy.ExactMatch))
+    writer.setPageMargins(QMarginsF())
+    writer.setCreator("Groundtree")
+    writer.setTitle(", ".join(figure.panels))
+    with QPainter(writer) as painter:
+        painter.fillRect(0, 0, writer.width(), writer.height(), "white")
+        for step in range(figure.steps + 1) if figure.each_step else [None]:
+            if step:
+                writer.newPage()
+                yield Progress(step, figure.steps)
+            page.paint(painter, writer.resolution() / 72, step)
+    file.close()
+    if file.error() != QFile.FileError.NoError:
+        raise InputError(f"the PDF could not be written: {file.errorString()}")
+
+
+def _write_film(page: Page, path: Path, suffix: str) -> Iterator[Event]:
+    import imageio_ffmpeg
+
+    dpi = min(200, 72 * _FILM_SIDE / max(page.size.width(), page.size.height()))
+    size = image_of(page, dpi, 0).size()
+    gif_colors = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"
+    even_sides = "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white"
+    writer = imageio_ffmpeg.write_frames(
+        str(path.absolute()),
+        (size.width(), size.height()),
+        fps=max(_FILM_STEPS_A_SECOND, page.figure.steps // 30),
+        codec="gif" if suffix == ".gif" else "libx264",
+        pix_fmt_out="pal8" if suffix == ".gif" else "yuv420p",
+        quality=None,
+        ffmpeg_log_level="error",
+        macro_block_size=1,
+        output_params=["-vf", gif_colors if suffix == ".gif" else even_sides, "-f", suffix[1:]],
+    )
+    writer.send(None)
+    try:
+        for step in range(page.figure.steps + 1):
+            image = image_of(page, dpi, step)
+            lines = np.frombuffer(image.constBits(), np.uint8).reshape(image.height(), -1)
+            writer.send(lines[:, : 3 * image.width()].tobytes())
+            yield Progress(step, page.figure.steps)
+    finally:
+        writer.close()
+
+
+def _write_picture(figure: Figure, path: Path, suffix: str) -> Iterator[Event]:
+    headless_application()
+    page = Page(figure, narrated=figure.each_step or suffix in FILMS)
+    if suffix == ".pdf":
+        yield from _write_pdf(page, path)
+    elif suffix == ".svg":
+        from groundtree.explorer.export.svg import svg_of  # fontTools is slow to import
+
+        path.write_text(svg_of(page), encoding="utf-8")
+    elif suffix in FILMS:
+        yield from _write_film(page, path, suffix)
+    elif not image_of(page, figure.dpi).save(str(path), "PNG"):  # type: ignore[call-overload]
+        raise InputError("the PNG could not be written; is the disk full?")
+    yield Note(page.describe())
+
+
+def format_of(path: Path) -> str:
+    if (suffix := path.suffix.lower()) not in (*FORMATS, *TEXT_FORMATS):
+        raise InputError(f"{quote(path.name)}: the name must end in one of {' '.join(FORMATS)}")
+    return suffix
+
+
+def check_format(figure: Figure, suffix: str) -> None:
+    if figure.each_step and suffix not in (".pdf", *FILMS):
+        raise InputError("a page for each step needs a .pdf file")
+    if suffix in FILMS and (figure.step is not None or figure.filmstrip or not figure.steps):
+        raise InputError(f"a {suffix} file shows all steps of a view that has steps")
+    if suffix in TEXT_FORMATS and (figure.step is not None or figure.filmstrip):
+        raise InputError(f"a {suffix} file holds the whole result, not single steps")
+
+
+def exporting(figure: Figure, path: Path) -> Iterator[Event]:
+    """An existing file is replaced only once the new one is complete."""
+    check_format(figure, suffix := format_of(path))
+    with replacing(path) as draft:
+        if suffix in TEXT_FORMATS:
+            draft.write_bytes(text_of(figure, suffix).encode())
+        else:
+            yield from _write_picture(figure, draft, suffix)
+
+
+def export(figure: Figure, path: str | Path) -> None:
+    for _ in exporting(figure, Path(path).expanduser()):
+        pass

@@ -1,0 +1,193 @@
+"""Corpus: a whole data set scored, worst first, with its errors broken down."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFileDialog, QMenu
+
+from groundtree.engine import jobs
+from groundtree.engine.catalog import Lab
+from groundtree.engine.events import Event, Listed, Note, Report, Scored
+from groundtree.engine.runs.workers import Ended
+from groundtree.engine.settings import fields
+from groundtree.engine.trees.files import scoring
+from groundtree.engine.trees.options import FileScoringOptions
+from groundtree.explorer.shell.corpus_table import CorpusTable
+from groundtree.explorer.shell.inspect_page import Leading
+from groundtree.explorer.shell.inspection import Inspection
+from groundtree.explorer.shell.jobs import Job, Pool
+from groundtree.explorer.shell.page import Page
+from groundtree.explorer.shell.panel import Tab
+from groundtree.explorer.shell.widgets import (
+    IconButton,
+    Line,
+    button,
+    column,
+    framed,
+    label,
+    row,
+    split,
+    text_field,
+)
+
+_ABOUT_TOTALS = "Totals over the items scored so far."
+
+
+class CorpusPage(Page):
+    opened = Signal()  # a row wants the Inspect page
+    exporting_rows = Signal(object)
+
+    def __init__(self, lab: Lab, inspection: Inspection, pool: Pool) -> None:
+        super().__init__(inspection.cursor)
+        self.inspection, self.pool = inspection, pool
+        self.job: Job | None = None
+        self._asked: tuple[Any, ...] = ()
+        self._notes: list[str] = []
+        self._source = self._predictions = ""
+
+        self.data, self.predicted = text_field(lab.data_hint), text_field("Another parser's trees")
+        self.predicted.setClearButtonEnabled(True)
+        browse, menu = button("Open", None, kind="menu"), QMenu(self)
+        menu.addAction("A file…", self.choose_file)
+        menu.addAction("A folder…", self.choose_folder)
+        browse.setMenu(menu)
+        score = button("Score", self.score, kind="primary")
+        top = row(self.data, self.predicted, browse, score)
+        top.setStretchFactor(self.data, 5)
+        top.setStretchFactor(self.predicted, 3)
+        if lab.scores_tree_files:
+            menu.addAction(
+                "Another parser's trees, to score in place of the model's…", self._choose_predicted
+            )
+        else:
+            self.predicted.hide()
+        self.data.returnPressed.connect(self.score)
+        self.predicted.returnPressed.connect(self.score)
+
+        self.headline, self.table = Line("title"), CorpusTable()
+        self.search, self.count = text_field("Search"), label(kind="soft")
+        self.search.setClearButtonEnabled(True)
+        self.search.textChanged.connect(self.table.search)
+        self.table.chosen.connect(lambda text: inspection.ask(text=text))
+        self.table.activated.connect(self.opened)
+        self.table.refreshed.connect(self._count_rows)
+        save = IconButton("export", "Export these rows", self._export_rows)
+        tools = row(self.search, self.count, save, grow=self.search)
+        listing = framed(column(tools, self.table, gap=4), "card", margin=6)
+
+        self.leading, self.totals = Leading(self.new_panel(), inspection), self.new_panel()
+        lower = split({self.leading.panel: 57, self.totals: 43}, across=True)
+        body = split({listing: 42, lower: 58}, across=False)
+        self.setLayout(column(top, self.headline, self.message, body, grow=body))
+        inspection.answered.connect(self._show_row)
+        inspection.asked.connect(self._keep_current)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.inspection.seek(self.inspection.steps)  # there is no timeline here
+        self._show_row()
+        self._keep_current()
+
+    def _show_row(self) -> None:
+        if self.isVisible():
+            self.leading.refresh()
+            if self.inspection.problem:
+                self.leading.panel.absence.setText(self.inspection.problem)
+
+    def _count_rows(self) -> None:
+        shown, every = len(self.table.content.order), len(self.table.inputs)
+        self.count.setText(f"{shown:,} of " * (shown != every) + f"{every:,} rows")
+
+    def _export_rows(self) -> None:
+        if self.table.inputs:
+            self.exporting_rows.emit(self.table.as_result())
+
+    def choose_file(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Open data")[0]:
+            self.open(path)
+
+    def choose_folder(self) -> None:
+        if path := QFileDialog.getExistingDirectory(self, "Open a folder of data"):
+            self.open(path)
+
+    def _choose_predicted(self) -> None:
+        if path := QFileDialog.getOpenFileName(self, "Open predicted trees")[0]:
+            self.predicted.setText(path)
+            self.score()
+
+    def open(self, data: str) -> None:
+        self.data.setText(data)
+        self.predicted.clear()
+        self.score()
+
+    def score(self) -> None:
+        self._source, self._predictions = self.data.text().strip(), self.predicted.text().strip()
+        self._start(self._request())
+
+    def _request(self) -> tuple[Any, ...]:
+        query, data = self.inspection.query, self._source or self.inspection.spec.default_data
+        if self._predictions:
+            known = {field.name for field in fields(FileScoringOptions)}
+            options = {name: value for name, value in query.options.items() if name in known}
+            return scoring, data, self._predictions, options
+        return jobs.evaluation, query.model, data, query.options, 0, "auto"
+
+    def _keep_current(self) -> None:
+        """Scores on show always belong to the model and the options on show."""
+        if self.isVisible() and self._request() != self._asked:
+            self._start(self._request())
+
+    def _start(self, request: tuple[Any, ...]) -> None:
+        data = self._source or self.inspection.spec.default_data
+        self.data.setText(data)
+        older, self.job = self.job, Job(f"Scoring {Path(data).name}", *request)
+        if older:
+            older.cancel()
+        self._asked, self._notes = request, []
+        self.table.clear()
+        self.count.clear()
+        self.message.say("")
+        self.headline.setText("Reading the data…")
+        self.totals.show_tabs(
+            [replace(tab, result=None) for tab in self.totals.tabs] or [Tab("Totals", None)]
+        )
+        self.job.heard.connect(self._hear)
+        self.job.ended.connect(self._end)
+        self.pool.submit(self.job)
+
+    def _hear(self, event: Event) -> None:
+        match event:
+            case Listed() | Scored():
+                self.table.take(event)
+            case Note(text):
+                self._notes.append(text)
+                self.message.say(" · ".join(self._notes), "soft")
+            case Report(_, headline, results):
+                self.headline.setText(f"So far: {headline}")
+                self.totals.show_tabs(
+                    [Tab(title, result, _ABOUT_TOTALS) for title, result in results.items()]
+                )
+
+    def _end(self, ended: Ended) -> None:
+        if not self.job or not self.job.is_over:
+            return  # a newer request has taken its place
+        self.table.refresh()
+        headline, is_partial = (
+            self.headline.text().removeprefix("So far: "),
+            "So far" in self.headline.text(),
+        )
+        if ended.how == "done":
+            self.headline.setText(headline)
+            if (
+                self.table.content.order
+                and not self.table.currentIndex().isValid()
+                and self._source
+                and self.isVisible()
+            ):
+                self.table.selectRow(0)
+        else:
+            self.headline.setText(f"Stopped early: {headline}" if is_partial else "Not scored")
+        if ended.message:
+            self.message.say(ended.message)

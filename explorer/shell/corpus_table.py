@@ -1,0 +1,178 @@
+"""A sortable, searchable table whose rows arrive, and change, while a data set is being scored."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from groundtree.engine.events import Listed, Scored
+from groundtree.engine.results import Column, Row, Table
+from groundtree.explorer.drawing import fonts
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+Align = Qt.AlignmentFlag
+
+_TOP = QModelIndex()
+_REFRESH_MS = 400
+
+
+class _Rows(QAbstractTableModel):
+    """Qt's own sorting proxy calls back into Python for each comparison, and takes seconds."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: tuple[Column, ...] = ()
+        self.rows: list[Row] = []
+        self.order: list[int] = []  # of the rows on show
+        self.arrows: dict[int, str] = {}  # Qt's own indicator overlaps headings set to the right
+
+    def rowCount(self, parent: Index = _TOP) -> int:
+        return len(self.order)
+
+    def columnCount(self, parent: Index = _TOP) -> int:
+        return len(self.columns)
+
+    def _alignment(self, column: int) -> Align:
+        is_text = self.columns[column].kind == "text"
+        return (Align.AlignLeft if is_text else Align.AlignRight) | Align.AlignVCenter
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole:
+            cell = self.rows[self.order[index.row()]][index.column()]
+            return self.columns[index.column()].show(cell)[:300]
+        return self._alignment(index.column()) if role == Role.TextAlignmentRole else None
+
+    def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
+        if side == Qt.Orientation.Vertical or section >= len(self.columns):
+            return None
+        if role == Role.DisplayRole:
+            arrow = self.arrows.get(section, "")
+            return f"{self.columns[section].heading} {arrow}".rstrip()
+        return self._alignment(section) if role == Role.TextAlignmentRole else None
+
+
+class CorpusTable(QTableView):
+    chosen = Signal(str)  # the input of the row
+    refreshed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
+        self.content = _Rows()
+        self.inputs: list[str] = []
+        self._haystacks: list[str] = []
+        self._needle = ""
+        self._current: int | None = None
+        self.setModel(self.content)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setAutoScroll(True)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(22)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header = self.horizontalHeader()
+        header.setSectionsClickable(True)
+        header.setHighlightSections(False)
+        header.setStretchLastSection(True)
+        header.sortIndicatorChanged.connect(self.refresh)
+        self.selectionModel().currentRowChanged.connect(self._choose)
+        self._soon = QTimer(self, singleShot=True, interval=_REFRESH_MS)
+        self._soon.timeout.connect(self.refresh)
+
+    def clear(self) -> None:
+        self.content.beginResetModel()
+        self.content.columns, self.content.rows, self.content.order = (), [], []
+        self.inputs, self._haystacks, self._current = [], [], None
+        self.content.endResetModel()
+
+    def take(self, event: Listed | Scored) -> None:
+        content = self.content
+        if isinstance(event, Scored):
+            for position, row in event.rows.items():
+                content.rows[position] = row
+        else:
+            content.rows += event.rows
+            self.inputs += event.inputs
+            texts = [at for at, column in enumerate(event.columns) if column.kind == "text"]
+            self._haystacks += (
+                "\n".join(str(r[at]) for at in texts).casefold() for r in event.rows
+            )
+            if not content.columns:
+                self._start(event)
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def _start(self, event: Listed) -> None:
+        self.content.beginResetModel()
+        self.content.columns = event.columns
+        self.content.endResetModel()
+        for at, column in enumerate(event.columns):
+            cells = (column.show(row[at])[:80] for row in event.rows[:30])
+            heading = fonts.width(column.heading, fonts.SMALL_BOLD) + 26
+            self.setColumnWidth(
+                at, int(min(340, max(52, heading, *(fonts.width(c) + 14 for c in cells))))
+            )
+        self.horizontalHeader().setSortIndicator(
+            event.worst_first or 0, Qt.SortOrder.AscendingOrder
+        )
+        self.refresh()
+
+    def search(self, text: str) -> None:
+        self._needle = text.strip().casefold()
+        self.refresh()
+
+    def _sorted(self, shown: list[int]) -> list[int]:
+        """Rows not yet scored go last, whichever way the others run."""
+        header, rows = self.horizontalHeader(), self.content.rows
+        at, falling = header.sortIndicatorSection(), header.sortIndicatorOrder().value
+        self.content.arrows = {at: "↑↓"[falling]}
+        header.viewport().update()
+        if self.content.columns[at].kind == "text":
+            return sorted(
+                shown, key=lambda row: str(rows[row][at]).casefold(), reverse=bool(falling)
+            )
+        values = np.array([rows[row][at] for row in shown], dtype=float)  # None becomes NaN
+        order: list[int] = np.take(
+            shown, np.argsort(-values if falling else values, kind="stable")
+        ).tolist()
+        return order
+
+    def refresh(self) -> None:
+        content, scrolled = self.content, self.verticalScrollBar().value()
+        if not content.columns:
+            return
+        order = self._sorted(
+            [row for row, text in enumerate(self._haystacks) if self._needle in text]
+        )
+        if order != content.order:
+            column = max(0, self.currentIndex().column())
+            content.beginResetModel()
+            content.order = order
+            content.endResetModel()
+            if self._current in order:
+                self.setAutoScroll(False)
+                self.setCurrentIndex(content.index(order.index(self._current), column))
+                self.setAutoScroll(True)
+            self.verticalScrollBar().setValue(scrolled)
+        self.viewport().update()
+        self.refreshed.emit()
+
+    def _choose(self, index: QModelIndex) -> None:
+        if index.isValid() and (row := self.content.order[index.row()]) != self._current:
+            self._current = row
+            self.chosen.emit(self.inputs[row])
+
+    def as_result(self) -> Table:
+        """The rows on show, in their order."""
+        content = self.content
+        return Table(content.columns, tuple(content.rows[row] for row in content.order))

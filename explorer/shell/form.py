@@ -1,0 +1,74 @@
+"""A form for any settings dataclass. The engine checks its values, as it does those of `--set`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
+
+from groundtree.engine.settings import Field
+from groundtree.explorer.shell.widgets import label, set_tip
+
+
+class Form(QScrollArea):
+    edited = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.viewport().setAutoFillBackground(False)
+        self.fields: list[Field] = []
+        self.editors: dict[str, QCheckBox | QComboBox | QLineEdit] = {}
+
+    def show_fields(self, fields: list[Field], values: Mapping[str, Any]) -> None:
+        if fields != self.fields:
+            self.fields, self.editors = fields, {f.name: self._editor(f) for f in fields}
+            layout = QFormLayout(body := QWidget())
+            layout.setContentsMargins(0, 2, 4, 2)
+            layout.setVerticalSpacing(5)
+            for field in fields:
+                name, editor = label(field.name.replace("_", " "), "soft"), self.editors[field.name]
+                editor.setAccessibleName(name.text())
+                editor.setMinimumWidth(60)
+                set_tip(name, field.description)
+                set_tip(editor, field.description)
+                layout.addRow(name, editor)
+            self.setWidget(body)
+            body.setAutoFillBackground(False)
+        for field in fields:
+            editor, value = self.editors[field.name], values.get(field.name, field.default)
+            if isinstance(editor, QCheckBox):
+                editor.setChecked(bool(value))
+            elif isinstance(editor, QComboBox):
+                editor.setCurrentText(str(value))
+            else:
+                editor.setText(str(value))
+
+    def _editor(self, field: Field) -> QCheckBox | QComboBox | QLineEdit:
+        if isinstance(field.default, bool):
+            (box := QCheckBox()).clicked.connect(self.edited)
+            return box
+        if field.choices:
+            (choices := QComboBox()).addItems(list(map(str, field.choices)))
+            choices.activated.connect(self.edited)
+            return choices
+        (line := QLineEdit()).editingFinished.connect(self.edited)
+        return line
+
+    def values(self) -> dict[str, Any]:
+        return {
+            name: editor.isChecked()
+            if isinstance(editor, QCheckBox)
+            else editor.currentText()
+            if isinstance(editor, QComboBox)
+            else editor.text().strip()
+            for name, editor in self.editors.items()
+        }
+
+    def changes(self) -> dict[str, Any]:
+        """Only the values that differ from the defaults."""
+        values = self.values()
+        return {
+            f.name: values[f.name] for f in self.fields if str(values[f.name]) != str(f.default)
+        }

@@ -1,0 +1,86 @@
+"""The input, the examples, and the right answer if the user has one."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QWidget
+
+from groundtree.engine.catalog import Lab
+from groundtree.explorer.shell.inspection import Inspection
+from groundtree.explorer.shell.widgets import button, column, label, row, text_field
+
+
+class GoldDialog(QDialog):
+    def __init__(self, parent: QWidget, hint: str, text: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Gold")
+        self.editor = QPlainTextEdit(text, tabChangesFocus=True)
+        self.editor.selectAll()
+        self.use = button("Use as gold", self.accept, kind="primary")
+        buttons = row(None, button("Cancel", self.reject), self.use)
+        layout = column(label(hint, "soft", wraps=True), self.editor, buttons)
+        layout.setContentsMargins(14, 14, 14, 14)
+        self.setLayout(layout)
+        self.resize(640, 320)
+
+
+class InputBar(QWidget):
+    submitted = Signal()
+
+    def __init__(self, lab: Lab, inspection: Inspection) -> None:
+        super().__init__()
+        self.lab, self.inspection = lab, inspection
+        self.field = text_field(lab.input_hint)
+        self.field.returnPressed.connect(self._submit)
+        self.examples = QMenu(self)
+        self.examples.aboutToShow.connect(self._list_examples)
+        examples = button("Examples", None, kind="menu")
+        examples.setMenu(self.examples)
+        self.gold = button(
+            "Gold…", self.edit_gold, "Paste the right answer, or correct the model's"
+        )
+        self.setLayout(row(self.field, examples, self.gold, grow=self.field))
+        self.gold.setVisible(bool(lab.gold_hint))
+        self._shown = self._asked = ""
+        inspection.asked.connect(self._show_query)
+        inspection.answered.connect(self._show_answered)
+        self._show_query()
+
+    def _show(self, text: str) -> None:
+        self._shown = text
+        if self.field.text() != text:
+            self.field.setText(text)
+            self.field.setCursorPosition(0)
+
+    def _show_query(self) -> None:
+        if self.inspection.query.text != self._asked:
+            self._asked = self.inspection.query.text
+            self._show(self._asked)
+
+    def _show_answered(self) -> None:
+        """An input that came with its answer is shown without it, unless it is being edited."""
+        if self.inspection.found and self.field.text() == self._shown:
+            self._show(self.inspection.found.text)
+
+    def _submit(self) -> None:
+        is_same = self.field.text() == self._shown
+        self._ask(self.inspection.query.text if is_same else self.field.text())
+
+    def _ask(self, text: str) -> None:
+        self._show(text)
+        self.inspection.ask(text=text)
+        self.submitted.emit()
+
+    def _list_examples(self) -> None:
+        self.examples.clear()
+        for example in self.inspection.spec.examples:
+            self.examples.addAction(example.title, partial(self._ask, example.text))
+
+    def edit_gold(self) -> None:
+        """It opens on the last attempt if that was refused, so that a typo loses nothing."""
+        found = self.inspection.found
+        text = (found.gold or found.answer) if found else self.inspection.query.text
+        dialog = GoldDialog(self, self.lab.gold_hint, text)
+        dialog.accepted.connect(lambda: self._ask(dialog.editor.toPlainText()))
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()

@@ -1,0 +1,109 @@
+"""What a lab's pages share: the query, its results, the place on the timeline, and the pointer."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from groundtree.engine import jobs
+from groundtree.engine.catalog import ModelSpec
+from groundtree.engine.events import Inspected
+from groundtree.engine.model import Query
+from groundtree.engine.results import Choices, Result
+from groundtree.engine.runs.workers import Ended
+from groundtree.explorer.drawing.canvas import Action, Choose, Link, Move, Seek, Spot
+from groundtree.explorer.shell.jobs import Job, Pool
+
+
+class Cursor(QObject):
+    """Where the user is, in time and in space. Panels that share one are linked."""
+
+    stepped = Signal()
+    pointed = Signal()
+    acted = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.step = 0
+        self.spot: Spot | None = None
+        self.lit: frozenset[Link] = frozenset()
+
+    def point(self, spot: Spot | None) -> None:
+        if spot != self.spot:
+            self.spot = spot
+            self.lit = frozenset((spot.link, *spot.also) if spot else ()) - {None}
+            self.pointed.emit()
+
+
+class Inspection(QObject):
+    asked = Signal()  # the query has changed
+    answered = Signal()  # the results, or the problem, have changed
+
+    def __init__(self, pool: Pool, spec: ModelSpec, query: Query) -> None:
+        super().__init__()
+        self.pool, self.spec, self.query = pool, spec, query
+        self.found: Inspected | None = None
+        self.problem = ""
+        self.job: Job | None = None
+        self.cursor = Cursor()
+        self.cursor.acted.connect(self.act)
+
+    @property
+    def results(self) -> dict[str, Result]:
+        return self.found.results if self.found else {}
+
+    @property
+    def steps(self) -> int:
+        return max((result.steps for result in self.results.values()), default=0)
+
+    @property
+    def choices(self) -> Choices | None:
+        return next((r for r in self.results.values() if isinstance(r, Choices)), None)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self.job and not self.job.is_over)
+
+    def ask(self, at_step: int | None = None, **changes: Any) -> None:
+        """A newer question supersedes an older one. Moves belong to one input and one model."""
+        if changes.keys() & {"text", "gold", "model", "snapshot"}:
+            changes = {"moves": ()} | changes
+        self.query = replace(replace(self.query, choice=0), **changes)
+        older, self.job = self.job, Job(f"Running {self.spec.id}", jobs.inspection, self.query)
+        if older:
+            older.cancel()
+        self.job.heard.connect(partial(self._show, at_step))
+        self.job.ended.connect(self._end)
+        self.pool.submit(self.job)
+        self.asked.emit()
+
+    def _show(self, at_step: int | None, found: Inspected) -> None:
+        self.found, self.problem = found, ""
+        self.cursor.step = self.steps if at_step is None else min(at_step, self.steps)
+        self.cursor.point(None)
+        self.answered.emit()
+
+    def _end(self, ended: Ended) -> None:
+        if ended.how != "done" and not self.is_busy:
+            advice = "; press Enter to try again" * (ended.how in ("died", "cancelled"))
+            self.found, self.problem = None, (ended.message or "cancelled") + advice
+            self.cursor.step = 0
+            self.answered.emit()
+
+    def seek(self, step: int) -> None:
+        if (step := max(0, min(step, self.steps))) != self.cursor.step:
+            self.cursor.step = step
+            self.cursor.stepped.emit()
+
+    def act(self, action: Action) -> None:
+        match action:
+            case Seek(step):
+                self.seek(step)
+            case _ if self.is_busy:
+                pass  # the click was on results that are about to be replaced
+            case Move(moves):
+                self.ask(len(moves), moves=moves)
+            case Choose(alternative):
+                at_end = self.cursor.step == self.steps
+                self.ask(None if at_end else self.cursor.step, choice=alternative)

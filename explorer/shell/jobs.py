@@ -1,0 +1,147 @@
+"""Running the engine's jobs in worker processes, and hearing from them on the window's thread."""
+
+import os
+import time
+from collections import deque
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
+
+from groundtree.engine.events import Event, Progress
+from groundtree.engine.runs.workers import Ended, Work, Worker
+
+_GRACE_MS = 2500  # for a cancelled job to stop by itself, which keeps its process warm
+
+
+class Job(QObject):
+    heard = Signal(object)  # an Event; never once the job has been cancelled
+    ended = Signal(object)  # an Ended, exactly once
+    cancelled = Signal()
+
+    def __init__(self, title: str, work: Work, *arguments: Any) -> None:
+        super().__init__()
+        self.title, self.work, self.arguments = title, work, arguments
+        self.progress = Progress(0, 0, "waiting")
+        self.is_cancelled = self.is_over = False
+        self._samples: deque[tuple[float, int]] = deque(maxlen=200)  # (time, done)
+
+    def cancel(self) -> None:
+        if not self.is_cancelled and not self.is_over:
+            self.is_cancelled = True
+            self.cancelled.emit()
+
+    def hear(self, event: Event | Ended) -> None:
+        if isinstance(event, Ended):
+            self.is_over = True
+            self.ended.emit(Ended("cancelled") if self.is_cancelled else event)
+        elif not self.is_cancelled:
+            if isinstance(event, Progress):
+                self.progress, now = event, time.monotonic()
+                if event.total and (not self._samples or now > self._samples[-1][0] + 0.5):
+                    self._samples.append((now, event.done))
+            self.heard.emit(event)
+
+    def seconds_left(self) -> float | None:
+        if len(self._samples) < 3 or self._samples[-1][1] <= self._samples[0][1]:
+            return None
+        (began, first), (now, done) = self._samples[0], self._samples[-1]
+        return (self.progress.total - done) * (now - began) / (done - first)
+
+
+class _Lane(QObject):
+    """A worker and its job. A worker that has died is replaced when there is work for it."""
+
+    freed = Signal()
+    _arrived = Signal(object)
+
+    def __init__(self, background: bool) -> None:
+        super().__init__()
+        self.background = background
+        self.worker: Worker | None = None
+        self.job: Job | None = None
+        self._is_warm = False
+        self._arrived.connect(self._hear, Qt.ConnectionType.QueuedConnection)
+        self._patience = QTimer(self, singleShot=True, interval=_GRACE_MS)
+        self._patience.timeout.connect(self.kill)
+
+    def start(self, job: Job) -> None:
+        if not self.worker:
+            self.worker, self._is_warm = Worker(self._arrived.emit, self.background), False
+        self.job, job.progress = job, Progress(0, 0, "starting")
+        job.cancelled.connect(self._cancel)
+        self.worker.start(job.work, *job.arguments)
+
+    def _cancel(self) -> None:
+        if self.worker:
+            self.worker.cancel()
+            # Loading torch takes a while, and killing a process in the middle of it gains nothing.
+            self._patience.start(_GRACE_MS * (1 if self._is_warm else 4))
+
+    def kill(self) -> None:
+        if self.worker:
+            self.worker.process.kill()
+
+    def _hear(self, event: Event | Ended) -> None:
+        job = self.job
+        self._is_warm = True
+        if isinstance(event, Ended):
+            self._patience.stop()
+            self.job = None
+            if event.how == "died" and self.worker:
+                self.worker.close()
+                self.worker = None
+        if job:
+            job.hear(event)
+        if isinstance(event, Ended):
+            self.freed.emit()
+
+
+class Pool(QObject):
+    submitted = Signal(object)
+
+    def __init__(self, size: int, *, background: bool = True) -> None:
+        super().__init__()
+        self.lanes = [_Lane(background) for _ in range(size)]
+        self._waiting: deque[Job] = deque()
+        for lane in self.lanes:
+            lane.freed.connect(self._dispatch)
+
+    def submit(self, job: Job) -> Job:
+        self._waiting.append(job)
+        job.cancelled.connect(self._dispatch)
+        self.submitted.emit(job)
+        self._dispatch()
+        return job
+
+    def _dispatch(self) -> None:
+        while job := next((job for job in self._waiting if job.is_cancelled), None):
+            self._waiting.remove(job)
+            job.hear(Ended("cancelled"))
+        for lane in self.lanes:
+            if self._waiting and not lane.job:
+                lane.start(self._waiting.popleft())
+
+    def close(self) -> None:
+        """Running jobs get a moment to stop by themselves: training then saves a checkpoint."""
+        self._waiting.clear()
+        for lane in self.lanes:
+            if worker := lane.worker:
+                if job := lane.job:
+                    job.blockSignals(True)
+                worker.close(_GRACE_MS / 1000 * bool(job and lane.background))
+                lane.worker = lane.job = None
+
+
+class Engine:
+    """Separate pools, so that no kind of work ever waits for another."""
+
+    def __init__(self) -> None:
+        self.inspecting = Pool(1, background=False)
+        self.scoring = Pool(2)
+        self.training = Pool(max(1, (os.cpu_count() or 1) // 2))
+        self.exporting = Pool(1)
+        self.pools = self.inspecting, self.scoring, self.training, self.exporting
+
+    def close(self) -> None:
+        for pool in self.pools:
+            pool.close()

@@ -1,0 +1,74 @@
+"""The strip at the foot of the window: each job's progress, time left, and a way to cancel it."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
+
+from groundtree.explorer.shell.jobs import Engine, Job
+from groundtree.explorer.shell.widgets import IconButton, Line, column, label, row, styled
+
+_MOST_ROWS = 4
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
+class _JobRow(QWidget):
+    def __init__(self, job: Job) -> None:
+        super().__init__()
+        self.job, self.text, self.time_left = job, Line(""), label(kind="soft")
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setFixedWidth(160)
+        self.cancel = IconButton("close", "Cancel", job.cancel)
+        self.setLayout(row(self.text, self.time_left, self.bar, self.cancel, grow=self.text))
+
+    def refresh(self) -> None:
+        job, progress, left = self.job, self.job.progress, self.job.seconds_left()
+        count = f"{progress.done:,} of {progress.total:,}" * bool(progress.total)
+        state = "stopping" if job.is_cancelled else progress.text
+        self.text.setText(" · ".join(filter(None, (job.title, count, state))))
+        self.time_left.setText("" if left is None else f"{_duration(left)} left")
+        self.bar.setRange(0, progress.total)
+        self.bar.setValue(progress.done)
+
+
+class JobsPanel(QFrame):
+    """Refreshed on a timer, so quick jobs never flicker through it and chatty ones cost nothing."""
+
+    def __init__(self, engine: Engine) -> None:
+        super().__init__()
+        self.rows: dict[Job, _JobRow] = {}
+        self._new: list[Job] = []
+        self._seen: list[Job] = []
+        self.idle = Line()
+        self.idle.setText("None running")
+        self.idle.setFixedHeight(26)
+        self._list = column(self.idle, gap=0)
+        layout = row(label("JOBS", "heading"), self._list, grow=self._list, gap=14)
+        layout.setContentsMargins(16, 2, 10, 2)
+        styled(self, "jobs").setLayout(layout)
+        for pool in engine.pools:
+            pool.submitted.connect(self._add)
+        timer = QTimer(self, interval=250)
+        timer.timeout.connect(self.refresh)
+        timer.start()
+
+    def _add(self, job: Job) -> None:
+        self._new.append(job)
+
+    def say(self, text: str) -> None:
+        self.idle.setText(text)
+
+    def refresh(self) -> None:
+        for job in [job for job in self.rows if job.is_over]:
+            self.rows.pop(job).deleteLater()
+        for job in (job for job in self._seen if not job.is_over):
+            self.rows[job] = _JobRow(job)
+            self._list.addWidget(self.rows[job])
+        self._seen, self._new = self._new, []
+        for position, job_row in enumerate(self.rows.values()):
+            job_row.setVisible(position < _MOST_ROWS)
+            job_row.refresh()
+        self.idle.setVisible(not self.rows)

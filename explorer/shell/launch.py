@@ -1,0 +1,37 @@
+"""Opening the app."""
+
+import gc
+import importlib
+import signal
+import sys
+import threading
+
+from groundtree.engine.corpora import toy_english
+from groundtree.engine.corpora.datasets import locate
+from groundtree.explorer.drawing.application import windowed_application
+from groundtree.explorer.shell.window import Window
+
+
+def _prepare() -> None:
+    """While the engine loads: import what plots need, and hide what lasts from the collector."""
+    importlib.import_module("pyqtgraph")
+    gc.freeze()
+
+
+def open_window(name: str = "") -> Window:
+    window = Window()
+    window.show()
+    if name:
+        window.open(name)
+    sys.setswitchinterval(0.001)  # threads that read from workers must not hold up a frame
+    threading.Timer(0.2, _prepare).start()
+    return window
+
+
+def launch(name: str = "") -> int:
+    if name and name != toy_english.NAME:
+        locate(name)  # a mistyped command or path is better told in the terminal
+    application = windowed_application()
+    signal.signal(signal.SIGINT, lambda *_: window.close())
+    window = open_window(name)
+    return application.exec()

@@ -1,0 +1,48 @@
+"""What the Inspect, Corpus and Train pages have in common: they hold panels."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from groundtree.explorer.shell.inspection import Cursor
+from groundtree.explorer.shell.panel import Panel
+from groundtree.explorer.shell.widgets import Message
+
+
+class Page(QWidget):
+    entered = Signal(object)  # a Panel
+    exporting = Signal(object)
+
+    def __init__(self, cursor: Cursor) -> None:
+        super().__init__()
+        self.shared = cursor
+        self.panels: list[Panel] = []
+        self.message = Message()
+        self._put_away: list[QWidget] = []
+
+    @property
+    def is_grown(self) -> bool:
+        return bool(self._put_away)
+
+    def new_panel(self) -> Panel:
+        panel = Panel(self.shared)
+        panel.entered.connect(self.entered)
+        panel.exporting.connect(self.exporting)
+        panel.growing.connect(self.toggle_grown)
+        self.panels.append(panel)
+        return panel
+
+    def toggle_grown(self, panel: Panel) -> None:
+        """Hide all that shares a splitter with the panel, or bring it back."""
+        grows, self._put_away, earlier = not self._put_away, [], self._put_away
+        for widget in earlier:
+            widget.show()
+        inner: QWidget = panel
+        while grows and isinstance(outer := inner.parentWidget(), QSplitter):
+            others = filter(None, map(outer.widget, range(outer.count())))
+            self._put_away += [
+                other for other in others if other is not inner and not other.isHidden()
+            ]
+            inner = outer
+        for widget in self._put_away:
+            widget.hide()
+        panel.grow.set_glyph("shrink" if self._put_away else "grow")

@@ -1,0 +1,121 @@
+"""A card that shows one of several results, with its tabs and its export button."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QGuiApplication
+from PySide6.QtWidgets import QFrame, QMenu, QStackedLayout
+
+from groundtree.engine.results import Result
+from groundtree.explorer.shell.inspection import Cursor, Inspection
+from groundtree.explorer.shell.stage import KeyStrip, Stage
+from groundtree.explorer.shell.widgets import IconButton, column, label, row, styled, tab_bar
+from groundtree.explorer.views import View, view_of
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: str
+    result: Result | None
+    description: str = ""
+    absence: str = ""  # said in place of a result
+
+
+def tabs_of(inspection: Inspection, slot: str) -> list[Tab]:
+    return [
+        Tab(
+            view.title,
+            inspection.results.get(view.name),
+            view.description,
+            ("Nothing to show." if inspection.problem else "Loading the model…")
+            if not inspection.found
+            else f"This needs {view.needs or 'a run of the model'}.",
+        )
+        for view in inspection.spec.views
+        if view.slot == slot
+    ]
+
+
+class Panel(QFrame):
+    entered = Signal(object)  # this panel: the pointer has come to it, or its tab has changed
+    exporting = Signal(object)
+    growing = Signal(object)
+
+    def __init__(self, cursor: Cursor) -> None:
+        super().__init__()
+        self.tabs: Sequence[Tab] = ()
+        self.bar, self.stage, self.key = tab_bar(), Stage(cursor), KeyStrip()
+        self.absence = label(kind="soft", wraps=True)
+        self.absence.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.absence.setMargin(10)
+        self.export = IconButton("export", "Export (Ctrl+E)", lambda: self.exporting.emit(self))
+        self.grow = IconButton("grow", "Fill the page, or go back", lambda: self.growing.emit(self))
+        heading = row(self.bar, None, self.export, self.grow, gap=0)
+        heading.setContentsMargins(6, 0, 0, 0)
+        self._body = QStackedLayout()
+        self._body.addWidget(self.absence)
+        self._body.addWidget(self.stage)
+        layout = column(heading, self._body, self.key, grow=self._body, gap=0)
+        layout.setContentsMargins(4, 2, 4, 4)
+        styled(self, "card").setLayout(layout)
+        self.bar.currentChanged.connect(self._choose)
+
+    @property
+    def tab(self) -> Tab:
+        return self.tabs[self.bar.currentIndex()] if self.tabs else Tab("", None)
+
+    @property
+    def view(self) -> View[Any] | None:
+        return self.stage.view
+
+    def show_tabs(self, tabs: Sequence[Tab], current: str = "") -> None:
+        """The tab on show stays, unless another is named."""
+        titles, current = [tab.title for tab in tabs], current or self.tab.title
+        self.bar.blockSignals(True)
+        if titles != [tab.title for tab in self.tabs]:
+            while self.bar.count():
+                self.bar.removeTab(0)
+            for title in titles:
+                self.bar.addTab(title.replace("&", "&&"))
+        self.tabs = tabs
+        self.bar.setCurrentIndex(titles.index(current) if current in titles else 0)
+        self.bar.blockSignals(False)
+        self._show_current()
+
+    def _choose(self) -> None:
+        self._show_current()
+        self.entered.emit(self)
+
+    def _show_current(self) -> None:
+        view = None if self.tab.result is None else view_of(self.tab.result)
+        self.absence.setText(self.tab.absence)
+        self.export.setEnabled(bool(view))
+        self.key.show_view(view)
+        self.stage.setAccessibleName(self.tab.title)
+        self.stage.show_view(view)
+        self._body.setCurrentWidget(self.stage if view else self.absence)
+
+    def enterEvent(self, event: QEvent) -> None:
+        self.entered.emit(self)
+
+    def context_menu(self) -> QMenu:
+        menu, result = QMenu(self), self.tab.result
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if result is not None:
+            menu.addAction("Export…", lambda: self.exporting.emit(self))
+            copies = {"LaTeX": result.latex, "CSV": result.csv}
+            copies |= {"brackets": result.brackets} if result.brackets() else {}
+            for name, text in copies.items():
+                menu.addAction(f"Copy as {name}", partial(self._copy, text))
+            menu.addAction("Fit (0)", self.stage.fit)
+        return menu
+
+    @staticmethod
+    def _copy(text: Callable[[], str]) -> None:
+        QGuiApplication.clipboard().setText(text())
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.context_menu().popup(event.globalPos())

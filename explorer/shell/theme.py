@@ -1,0 +1,44 @@
+"""The light and the dark look of the widgets, from the same palettes as the views."""
+
+from dataclasses import asdict
+from pathlib import Path
+from string import Template
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+from groundtree import assets
+from groundtree.explorer.drawing import fonts
+from groundtree.explorer.drawing.palette import DARK, LIGHT, Palette
+
+ICONS = Path(assets.__file__).parent / "icons"
+THEMES = ("system", "light", "dark")
+_SHEET = Template(Path(__file__).with_suffix(".qss").read_text(encoding="utf-8"))
+
+
+def colors() -> Palette:
+    return DARK if QApplication.palette().window().color().name() == DARK.window else LIGHT
+
+
+def apply(theme: str) -> None:
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    chosen = DARK if theme == "dark" or (theme == "system" and system_is_dark) else LIGHT
+    palette, role = QPalette(QColor(chosen.paper), QColor(chosen.window)), QPalette.ColorRole
+    for color, roles in {
+        chosen.ink: (role.WindowText, role.Text, role.ButtonText, role.HighlightedText),
+        chosen.paper: (role.Base,),
+        chosen.faint: (role.PlaceholderText,),
+        chosen.wash: (role.Highlight,),
+        chosen.accent: (role.Link, role.Accent),
+    }.items():
+        for each in roles:
+            palette.setColor(each, QColor(color))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.faint))
+    application.setStyle("Fusion")
+    application.setFont(fonts.font())
+    application.setPalette(palette)
+    application.setStyleSheet(_SHEET.substitute(asdict(chosen), icons=ICONS.as_posix()))

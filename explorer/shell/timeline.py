@@ -1,0 +1,132 @@
+"""Playing and stepping through a recorded result, and taking over from the model."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QMenu, QSlider, QWidget
+
+from groundtree.engine.results import narration, show_number
+from groundtree.explorer.drawing.canvas import Move
+from groundtree.explorer.shell.inspection import Inspection
+from groundtree.explorer.shell.widgets import IconButton, Line, button, label, row
+
+_SLOWEST_MS, _FASTEST_MS, _WHOLE_MS = 600, 120, 25_000
+
+
+class Timeline(QWidget):
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__()
+        self.inspection, self.direction = inspection, 1
+        self.timer = QTimer(self)
+        self.timer.timeout.connect(self._tick)
+        self.play = IconButton(
+            "play", "Play or pause (Space; Shift+Space plays backwards)", self.toggle
+        )
+        buttons = row(
+            IconButton("first", "First step (Home)", lambda: self.go(0)),
+            IconButton("back", "Step back (←)", lambda: self.move_by(-1)),
+            self.play,
+            IconButton("forward", "Step forward (→)", lambda: self.move_by(1)),
+            IconButton("last", "Last step (End)", lambda: self.go(inspection.steps)),
+            gap=0,
+        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Timeline")
+        self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.slider.valueChanged.connect(self.go)
+        self.count, self.said = label(kind="title"), Line()
+        self.count.setFixedWidth(74)
+        self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.hand_back = button("Hand back", self._hand_back, "Forget your moves")
+        self.take_over = button("Take over", None, "Make the next move yourself (T)", "menu")
+        self.moves = QMenu(self)
+        self.moves.aboutToShow.connect(self._list_moves)
+        self.take_over.setMenu(self.moves)
+        layout = row(buttons, self.slider, self.count, self.said, self.hand_back, self.take_over)
+        layout.setStretchFactor(self.slider, 3)
+        layout.setStretchFactor(self.said, 2)
+        self.setLayout(layout)
+        inspection.answered.connect(self._reset)
+        inspection.cursor.stepped.connect(self._refresh)
+        self._reset()
+
+    def _reset(self) -> None:
+        self._pause()
+        self.setEnabled(bool(self.inspection.steps))
+        self.hand_back.setVisible(bool(self.inspection.query.moves))
+        self.take_over.setEnabled(bool(self.inspection.choices))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        step, steps = self.inspection.cursor.step, self.inspection.steps
+        self.slider.blockSignals(True)
+        self.slider.setMaximum(steps)
+        self.slider.setValue(step)
+        self.slider.blockSignals(False)
+        self.count.setText(f"{step} / {steps}")
+        self.said.setText(narration(self.inspection.results.values(), step))
+
+    def go(self, step: int) -> None:
+        self._pause()
+        self.inspection.seek(step)
+
+    def move_by(self, steps: int) -> None:
+        self.go(self.inspection.cursor.step + steps)
+
+    def _pause(self) -> None:
+        self.timer.stop()
+        self.play.set_glyph("play")
+
+    def toggle(self, direction: int = 1) -> None:
+        steps = self.inspection.steps
+        if self.timer.isActive() or not steps:
+            self._pause()
+            return
+        start, end = (0, steps)[::direction]
+        if self.inspection.cursor.step == end:
+            self.inspection.seek(start)
+        self.direction = direction
+        self.play.set_glyph("pause")
+        self.timer.start(max(_FASTEST_MS, min(_SLOWEST_MS, _WHOLE_MS // steps)))
+
+    def _tick(self) -> None:
+        self.inspection.seek(self.inspection.cursor.step + self.direction)
+        if self.inspection.cursor.step in (0, self.inspection.steps):
+            self._pause()
+
+    def _hand_back(self) -> None:
+        self.inspection.ask(len(self.inspection.query.moves) - 1, moves=())
+
+    def _list_moves(self) -> None:
+        inspection, choices = self.inspection, self.inspection.choices
+        assert choices
+        self.go(inspection.cursor.step % choices.steps)  # at the end no move is left: start again
+        step = inspection.cursor.step
+        self.moves.clear()
+        forbidden: dict[str, list[str]] = {}
+        for move in choices.ranked(step):
+            name = choices.moves[move].replace("&", "&&")
+            if objection := choices.objection(step, move):
+                forbidden.setdefault(objection, []).append(name)
+                continue
+            made = Move((*choices.moves_until(step), choices.moves[move]))
+            probability = show_number(float(choices.probabilities[step, move]))
+            self.moves.addAction(f"{name}\t{probability}", partial(inspection.act, made))
+        for objection, names in forbidden.items():
+            named = ", ".join(names) if len(names) < 4 else f"{len(names)} other moves"
+            self.moves.addAction(f"Not {named}: {objection}").setEnabled(False)
+
+    def handle_key(self, event: QKeyEvent) -> bool:
+        backwards = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        action = {
+            Qt.Key.Key_Space: lambda: self.toggle(-1 if backwards else 1),
+            Qt.Key.Key_Left: lambda: self.move_by(-1),
+            Qt.Key.Key_Right: lambda: self.move_by(1),
+            Qt.Key.Key_Home: lambda: self.go(0),
+            Qt.Key.Key_End: lambda: self.go(self.inspection.steps),
+            Qt.Key.Key_T: self.take_over.click,
+        }.get(Qt.Key(event.key()))
+        if action:
+            action()
+        return bool(action)

@@ -1,0 +1,229 @@
+"""Train: settings, live curves, and the current input redrawn as the model learns."""
+
+import time
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFileDialog, QMenu, QSlider
+
+from groundtree.engine.catalog import Lab, ModelSpec, find
+from groundtree.engine.errors import InputError, describe
+from groundtree.engine.events import Event, Learned, Note
+from groundtree.engine.results.curves import learning_curves
+from groundtree.engine.runs.folder import Run
+from groundtree.engine.runs.training import DEFAULT_SEED, training
+from groundtree.engine.runs.workers import Ended
+from groundtree.engine.settings import Field, build, fields
+from groundtree.explorer.shell.form import Form
+from groundtree.explorer.shell.input_bar import InputBar
+from groundtree.explorer.shell.inspect_page import Leading
+from groundtree.explorer.shell.inspection import Inspection
+from groundtree.explorer.shell.jobs import Engine, Job
+from groundtree.explorer.shell.page import Page
+from groundtree.explorer.shell.panel import Tab
+from groundtree.explorer.shell.widgets import (
+    Line,
+    button,
+    column,
+    framed,
+    label,
+    row,
+    split,
+    text_field,
+)
+
+_RUN_FIELDS = [
+    Field("seed", DEFAULT_SEED, "Decides the first weights and the order of the data"),
+    Field("device", "auto", "auto is CUDA, then MPS, then the CPU", ("auto", "cpu", "cuda", "mps")),
+]
+_ABOUT_CURVES = "Dev is data held out from training. A vertical line marks the snapshot on show."
+
+
+def runs_folder() -> Path:
+    return user_data_path("groundtree") / "runs"
+
+
+class TrainPage(Page):
+    """It shows one run: the chosen model's, or the one that has just been started."""
+
+    usable = Signal(str)  # the run on show has its first weights
+
+    def __init__(self, lab: Lab, inspection: Inspection, engine: Engine) -> None:
+        self.preview = Inspection(engine.inspecting, inspection.spec, inspection.query)
+        super().__init__(self.preview.cursor)
+        self.inspection, self.pool = inspection, engine.training
+        self.spec, self.run = inspection.spec, inspection.spec.shipped
+        self.learned = Learned([], [])
+        self.jobs: dict[Run, Job] = {}
+        self._model = ""
+        self._notes: list[str] = []
+
+        self.data, self.form = text_field("Data; several go between semicolons"), Form()
+        browse, menu = button("Open", None, kind="menu"), QMenu(self)
+        menu.addAction("A file…", lambda: self._use(QFileDialog.getOpenFileName(self)[0]))
+        menu.addAction("A folder…", lambda: self._use(QFileDialog.getExistingDirectory(self)))
+        browse.setMenu(menu)
+        self.start = button("Train a new run", self._start_new, kind="primary")
+        self.resume = button(
+            "Resume", self._resume, "Go on from the last checkpoint; steps may be raised"
+        )
+        self.stop = button("Stop", lambda: self.jobs[self.run].cancel(), "It can be resumed later")
+        actions = row(self.start, self.resume, self.stop, grow=self.start)
+        settings = column(
+            *(label("DATA", "heading"), row(self.data, browse, gap=4)),
+            *(label("SETTINGS", "heading"), self.form, actions),
+            grow=self.form,
+        )
+        card = framed(settings, "card", margin=10)
+        card.setFixedWidth(250)
+
+        self.leading = Leading(self.new_panel(), self.preview)
+        self.plots = self.new_panel(), self.new_panel()
+        self.slider, self.snapshot, self.place = (
+            QSlider(Qt.Orientation.Horizontal),
+            label(kind="title"),
+            Line(),
+        )
+        self.slider.setAccessibleName("Training snapshot")
+        self.slider.setPageStep(1)
+        self.slider.valueChanged.connect(self._show_snapshot)
+        self.snapshot.setMinimumWidth(90)
+        curves = split(dict.fromkeys(self.plots, 1), across=True)
+        panels = split({curves: 45, self.leading.panel: 55}, across=False)
+        history = row(label("Snapshot", "soft"), self.slider, self.snapshot, grow=self.slider)
+        right = column(panels, history, grow=panels)
+        body = row(card, right, grow=right)
+        self.setLayout(column(InputBar(lab, inspection), self.place, self.message, body, grow=body))
+        self.preview.answered.connect(self._show_preview)
+        inspection.asked.connect(self._keep_current)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._keep_current()
+
+    def _use(self, path: str) -> None:
+        if path:
+            self.data.setText(path)
+
+    def _keep_current(self) -> None:
+        if not self.isVisible():
+            return
+        if self._model != (model := self.inspection.query.model):
+            self._model = model
+            try:
+                if (found := find(model))[1] != self.run or not self.form.fields:
+                    self._watch(*found)
+            except (InputError, OSError) as error:
+                self.message.say(describe(error))
+        self._show_snapshot()
+
+    def _watch(self, spec: ModelSpec, run: Run) -> None:
+        """A run of the user's fills in the form, so that it can be resumed or varied."""
+        values, data = {}, self.data.text() if spec == self.spec else ""
+        if run != spec.shipped:
+            record = run.record()
+            values = record.settings | {"seed": record.seed}
+            data = "; ".join(entry.name for entry in record.data)
+        self.form.show_fields(fields(spec.settings) + _RUN_FIELDS, values)
+        self.data.setText(data or spec.default_data)
+        self._show_run(spec, run, Learned(run.history(), run.snapshots()))
+
+    def _show_run(self, spec: ModelSpec, run: Run, learned: Learned) -> None:
+        self.spec = self.preview.spec = spec
+        self.run, self._notes = run, []
+        self.message.say("")
+        is_shipped = run == spec.shipped
+        self.place.setText(
+            f"How the shipped {spec.id} was trained" if is_shipped else str(run.path)
+        )
+        self._show_buttons()
+        self._learn(learned, jump=True)
+
+    def _show_buttons(self) -> None:
+        is_running = self.run in self.jobs
+        self.stop.setVisible(is_running)
+        self.resume.setVisible(not is_running and self.run != self.spec.shipped and self.run.exists)
+
+    def _start_new(self) -> None:
+        name = f"{self.spec.id}-{time.strftime('%Y%m%d-%H%M%S')}"
+        if (run := Run(runs_folder() / name)) not in self.jobs and not run.exists:
+            self._train(run)
+
+    def _resume(self) -> None:
+        self._train(self.run)
+
+    def _train(self, run: Run) -> None:
+        values = self.form.values()
+        seed, device = values.pop("seed"), values.pop("device")
+        try:
+            build(self.spec.settings, values)
+            if not seed.isdecimal():
+                raise InputError("the seed must be a whole number")
+        except InputError as error:
+            self.message.say(str(error))
+            return
+        data = [name.strip() for name in self.data.text().split(";") if name.strip()]
+        arguments = self.spec.id, run.path, data, values, int(seed), device
+        self.jobs[run] = job = Job(f"Training {run.path.name}", training, *arguments)
+        job.heard.connect(partial(self._hear, run))
+        job.ended.connect(partial(self._end, run))
+        self._show_run(self.spec, run, self.learned if run == self.run else Learned([], []))
+        self.pool.submit(job)
+
+    def _hear(self, run: Run, event: Event) -> None:
+        if run == self.run and isinstance(event, Note):
+            self._notes.append(event.text)
+            self.message.say(" · ".join(self._notes), "soft")
+        elif run == self.run and isinstance(event, Learned):
+            is_first = event.snapshots and not self.learned.snapshots
+            self._learn(event, jump=self.slider.value() == self.slider.maximum())
+            if is_first:
+                self.usable.emit(str(run.path))
+
+    def _end(self, run: Run, ended: Ended) -> None:
+        del self.jobs[run]
+        self._show_buttons()
+        if ended.message:
+            advice = "; Resume goes on from the last checkpoint" * (
+                ended.how == "died" and run.exists
+            )
+            self.message.say(f"{run.path.name}: " * (run != self.run) + ended.message + advice)
+        if run == self.run and self.inspection.query.model == str(run.path):
+            self.inspection.ask()  # the best weights have changed since it last ran
+
+    def _learn(self, learned: Learned, *, jump: bool) -> None:
+        self.learned = learned
+        self.slider.blockSignals(True)
+        self.slider.setMaximum(max(len(learned.snapshots) - 1, 0))
+        if jump:
+            self.slider.setValue(self.slider.maximum())
+        self.slider.blockSignals(False)
+        self.slider.setEnabled(len(learned.snapshots) > 1)
+        self._show_snapshot()
+
+    def _show_snapshot(self) -> None:
+        snapshots, is_shipped = self.learned.snapshots, self.run == self.spec.shipped
+        step = snapshots[self.slider.value()] if snapshots else None
+        self.snapshot.setText(f"step {step:,}" if step else "final" if is_shipped else "none yet")
+        curves = learning_curves(self.learned.history, step).values()
+        tabs = [Tab(c.y_label[0].upper() + c.y_label[1:], c, _ABOUT_CURVES) for c in curves]
+        waiting = [Tab("Validation", None, absence="This fills in as training goes on.")]
+        self.plots[0].show_tabs(tabs[:1] or [replace(waiting[0], title="Loss")])
+        self.plots[1].show_tabs(tabs[1:] or waiting)
+
+        model = self.spec.id if is_shipped else str(self.run.path)
+        query = replace(self.inspection.query, model=model, snapshot=step, moves=(), choice=0)
+        if not step and not self.run.weights().exists():
+            absence = "The input is drawn here once the run has its first snapshot."
+            self.leading.panel.show_tabs([Tab("Snapshot", None, absence=absence)])
+        elif self.isVisible() and (query != self.preview.query or not self.preview.job):
+            self.preview.query = query
+            self.preview.ask()
+
+    def _show_preview(self) -> None:
+        self.leading.refresh()
+        if self.preview.problem:
+            self.leading.panel.absence.setText(self.preview.problem)

@@ -1,0 +1,191 @@
+"""Small widgets and layout helpers that every page uses."""
+
+import html
+from collections.abc import Callable
+from typing import Literal, TypeVar
+
+from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QSplitter,
+    QTabBar,
+    QToolButton,
+    QWidget,
+)
+
+from groundtree.explorer.shell import theme
+
+GAP = 8
+
+Part = QWidget | QLayout | None  # None is a space that stretches
+Widget = TypeVar("Widget", bound=QWidget)
+
+_ICONS = {  # paths on a 16 × 16 grid
+    "first": "M4 3.500v9M12 3.500 6.500 8l5.500 4.500z",
+    "back": "M10 3.500 5.500 8l4.500 4.500",
+    "play": "M5 3l8 5-8 5z",
+    "pause": "M5.500 3.500v9M10.500 3.500v9",
+    "forward": "M6 3.500 10.500 8 6 12.500",
+    "last": "M12 3.500v9M4 3.500 9.500 8 4 12.500z",
+    "export": "M8 2.500V10M5 7l3 3 3-3M3 11v2.500h10V11",
+    "grow": "M9.500 3H13v3.500M6.500 13H3V9.500M13 3 9.500 6.500M3 13l3.500-3.500",
+    "shrink": "M13 6.500H9.500V3M3 9.500h3.500V13M13 3 9.500 6.500M3 13l3.500-3.500",
+    "close": "M4.500 4.500l7 7M11.500 4.500l-7 7",
+}
+
+
+def styled(widget: Widget, kind: str) -> Widget:
+    """`kind` picks a rule in the theme's style sheet."""
+    if widget.property("kind") != kind:
+        widget.setProperty("kind", kind)
+        widget.style().unpolish(widget)
+        widget.style().polish(widget)
+    return widget
+
+
+def set_tip(widget: QWidget, text: str) -> None:
+    widget.setToolTip(f"<p>{html.escape(text)}</p>" if text else "")
+
+
+def label(text: str = "", kind: str = "", *, wraps: bool = False) -> QLabel:
+    """Always plain text, whatever the user's input looks like."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
+    if wraps:
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        made.setMinimumWidth(1)  # or one long word would widen the window
+    return styled(made, kind)
+
+
+class Line(QLabel):
+    """One line of plain text that ends in an ellipsis if need be, and is whole in its tip."""
+
+    def __init__(self, kind: str = "soft") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        styled(self, kind)
+
+    def setText(self, text: str) -> None:
+        super().setText(text)
+        set_tip(self, text)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width()
+        )
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), shown)
+
+
+class Message(QLabel):
+    """What went wrong, or what was left out. It takes no room while there is nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setMinimumWidth(1)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.hide()
+
+    def say(self, text: str, kind: Literal["soft", "error"] = "error") -> None:
+        self.setText(text if len(text) < 600 else text[:600] + "…")
+        set_tip(self, text[:5000] * (len(text) >= 600))
+        styled(self, kind).setVisible(bool(text))
+
+
+class IconButton(QToolButton):
+    def __init__(self, icon: str, name: str, action: Callable[[], object]) -> None:
+        super().__init__()
+        self.glyph = icon
+        self.setToolTip(name)
+        self.setAccessibleName(name)
+        self.setFixedSize(QSize(26, 26))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(lambda: action())
+
+    def set_glyph(self, icon: str) -> None:
+        self.glyph = icon
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        color = theme.colors().soft if self.isEnabled() else theme.colors().rule
+        path = _ICONS[self.glyph]
+        drawing = (
+            f'<svg viewBox="0 0 16 16"><path d="{path}" fill="{color if "z" in path else "none"}" '
+            f'stroke="{color}" stroke-width="1.5" stroke-linecap="round" '
+            'stroke-linejoin="round"/></svg>'
+        )
+        with QPainter(self) as painter:
+            QSvgRenderer(QByteArray(drawing.encode())).render(painter, QRectF(5, 5, 16, 16))
+
+
+def button(
+    text: str, action: Callable[[], object] | None, tip: str = "", kind: str = ""
+) -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # so that a click leaves the keys to the timeline
+    made.setToolTip(tip)
+    if action:
+        made.clicked.connect(lambda: action())
+    return styled(made, kind)
+
+
+def text_field(hint: str) -> QLineEdit:
+    made = QLineEdit(placeholderText=hint, maxLength=2**31 - 1)  # the default cuts text silently
+    made.setAccessibleName(hint)
+    return made
+
+
+def tab_bar(kind: str = "") -> QTabBar:
+    bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+    bar.setElideMode(Qt.TextElideMode.ElideRight)
+    return styled(bar, kind)
+
+
+def _box(
+    direction: QBoxLayout.Direction, parts: tuple[Part, ...], grow: Part, gap: int
+) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(0, 0, 0, 0)
+    box.setSpacing(gap)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part, part is grow)
+        else:
+            box.addWidget(part, part is grow)
+    return box
+
+
+def row(*parts: Part, grow: Part = None, gap: int = GAP) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, parts, grow, gap)
+
+
+def column(*parts: Part, grow: Part = None, gap: int = GAP) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, grow, gap)
+
+
+def framed(layout: QLayout, kind: str = "", margin: int = 0) -> QFrame:
+    frame = QFrame()
+    layout.setContentsMargins(margin, margin, margin, margin)
+    frame.setLayout(layout)
+    return styled(frame, kind)
+
+
+def split(shares: dict[QWidget, int], *, across: bool) -> QSplitter:
+    splitter = QSplitter(Qt.Orientation.Horizontal if across else Qt.Orientation.Vertical)
+    splitter.setHandleWidth(GAP)
+    splitter.setChildrenCollapsible(False)
+    for widget in shares:
+        splitter.addWidget(widget)
+    splitter.setSizes([1000 * share for share in shares.values()])
+    return splitter

@@ -1,0 +1,23 @@
+"""One view for each type of result. A module here is found by itself: it needs no registering."""
+
+import importlib
+import pkgutil
+from functools import cache
+from typing import Any, get_args
+
+from groundtree.engine.results import Result
+from groundtree.explorer.views.base import View
+
+__all__ = ["View", "view_of"]
+
+
+@cache
+def _views() -> dict[type, type[View[Any]]]:
+    for module in pkgutil.iter_modules(__path__, f"{__name__}."):
+        importlib.import_module(module.name)
+    # `class TreeView(View[ParseTree])` says all that is needed.
+    return {get_args(vars(kind)["__orig_bases__"][0])[0]: kind for kind in View.__subclasses__()}
+
+
+def view_of(result: Result) -> View[Any]:
+    return _views()[type(result)](result)

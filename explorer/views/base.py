@@ -1,0 +1,41 @@
+"""What every view does. It holds no widget, so the screen and every export paint the same thing."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QRectF, QSizeF
+
+from groundtree.engine.results import Result
+from groundtree.explorer.drawing.canvas import Canvas, Link
+from groundtree.explorer.drawing.key import Entry
+
+Shown = TypeVar("Shown", bound=Result)
+
+
+class View(ABC, Generic[Shown]):
+    # A view that flows arranges itself in the room it gets. Others keep one shape, and are zoomed.
+    flows = False
+    natural_width = 420.0  # the room that a flowing view asks for on paper
+    least_width = 200.0  # with less, it would have to cut something short
+    caption = ""
+    key: Sequence[Entry] = ()
+
+    def __init__(self, result: Shown) -> None:
+        self.result = result
+
+    @abstractmethod
+    def layout(self, width: float, height: float | None) -> QSizeF:
+        """The size needed at any step, given this room. On paper, there is no set height."""
+
+    @abstractmethod
+    def paint(self, canvas: Canvas, step: int) -> None:
+        """`step` is between 0 and the result's `steps`."""
+
+    def focus(self, step: int) -> QRectF | None:
+        """The part to keep in sight when the whole does not fit."""
+        return None
+
+    def explain(self, link: Link) -> str:
+        """This view's numbers for something that is pointed at, here or in another panel."""
+        return ""

@@ -1,0 +1,58 @@
+"""The distribution over the next move, as bars that can be clicked to take over."""
+
+from PySide6.QtCore import QRectF, QSizeF
+
+from groundtree.engine.results import Choices, show_number
+from groundtree.explorer.drawing import fonts
+from groundtree.explorer.drawing.canvas import Canvas, Move, Seek
+from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
+from groundtree.explorer.views.base import View
+
+_ROW, _NUMBERS = 22.0, 54.0
+_ROWS_ON_PAPER = 6
+
+
+class ChoicesView(View[Choices]):
+    flows, natural_width = True, 260.0
+
+    def layout(self, width: float, height: float | None) -> QSizeF:
+        moves = self.result.moves
+        self.width = width
+        self.rows = len(moves) if height else min(len(moves), _ROWS_ON_PAPER)
+        self.names = min(max(fonts.width(move, BOLD) for move in moves) + 14, 0.42 * width)
+        return QSizeF(width, self.rows * _ROW)
+
+    def paint(self, canvas: Canvas, step: int) -> None:
+        choices, colors = self.result, canvas.colors
+        if step == choices.steps:
+            canvas.text(4, _ROW / 2, "Finished: no move is left.", BODY, colors.soft)
+            if not canvas.printing:
+                canvas.spot(QRectF(0, _ROW, self.width, _ROW), link="restart", action=Seek(0))
+                canvas.text(4, 1.5 * _ROW, "Go to the first move", BODY, colors.accent)
+            return
+        ranked, taken = choices.ranked(step)[: self.rows], choices.taken[step]
+        if taken not in ranked:
+            ranked[-1] = taken
+        for row, move in enumerate(ranked):
+            rect = QRectF(0, row * _ROW, self.width, _ROW)
+            if rect.intersects(canvas.visible):
+                self._paint_move(canvas, rect, step, move)
+
+    def _paint_move(self, canvas: Canvas, rect: QRectF, step: int, move: int) -> None:
+        choices, colors, y = self.result, canvas.colors, rect.center().y()
+        name, probability = choices.moves[move], float(choices.probabilities[step, move])
+        is_taken, objection = move == choices.taken[step], choices.objection(step, move)
+        style = BOLD if is_taken else BODY
+        shown = fonts.elide(name, self.names - 10, style)
+        if objection:
+            canvas.spot(rect, f"{name} is illegal here: {objection}", ("move", move))
+            canvas.text(4, y, shown, style, colors.faint)
+            canvas.text(self.width - 4, y, "illegal", SMALL, colors.faint, "right")
+            return
+        tip = f"{name}, p = {show_number(probability)}\nClick to make this move"
+        canvas.spot(rect, tip, ("move", move), action=Move((*choices.moves_until(step), name)))
+        canvas.text(4, y, shown, style)
+        length = max(1, probability * (self.width - self.names - _NUMBERS))
+        color = colors.accent if is_taken else colors.faint
+        canvas.box(QRectF(self.names, y - 5, length, 10), color, radius=1.5)
+        canvas.text(self.width - 4, y, show_number(probability), style, align="right")

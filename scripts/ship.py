@@ -1,0 +1,18 @@
+"""Make a finished run the shipped model: `python scripts/ship.py RUN`.
+
+The card beside the weights gives the command that trains each model; bring it up to date by hand.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+
+from groundtree.engine import catalog
+
+if __name__ == "__main__":
+    spec, run = catalog.find(Path(sys.argv[1]))
+    spec.shipped.path.mkdir(parents=True, exist_ok=True)
+    for path in run.path.glob("[!.]*"):
+        if path.is_file() and path != run.checkpoint:
+            shutil.copyfile(path, spec.shipped.path / path.name)
+    print(spec.shipped.path)
