@@ -1,0 +1,35 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from groundtree import engine
+
+SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.setdefault("GROUNDTREE_DATA", str(SHARED_DATA))
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of real corpora. Tests that ask for it are skipped without it."""
+    folder = Path(os.environ["GROUNDTREE_DATA"])
+    if not (folder / "gum").is_dir():
+        pytest.skip(f"no corpora in {folder}")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny():
+    """Settings for a parser that trains in a second or two."""
+    return {"word_size": 16, "hidden_size": 16, "batch_size": 8, "dev_size": 5, "snapshots": 3}
+
+
+@pytest.fixture(scope="session")
+def tiny_run(tmp_path_factory, tiny):
+    return engine.train("rnng", tmp_path_factory.mktemp("runs") / "tiny", steps=12, **tiny)

@@ -1,0 +1,92 @@
+"""The shipped parsers and freshly trained ones, through the Python interface."""
+
+import math
+import random
+
+import pytest
+
+from groundtree import engine
+from groundtree.engine.corpora.treebank import parse_typed, read_treebank
+
+BOTH = pytest.mark.parametrize("model", ["rnng", "rnng-disc"])
+SENTENCE = "She saw the man with a telescope."
+
+
+@BOTH
+def test_shipped_parsers_reach_f1_of_70_on_unseen_documents(model, data, tmp_path):
+    trees = [tree for tree in read_treebank("gum:dev").trees if len(tree.words) <= 40]
+    sample = "\n".join(tree.brackets() for tree in random.Random(0).sample(trees, 150))
+    (tmp_path / "sample.mrg").write_text(sample, encoding="utf-8")
+    assert engine.evaluate(model, tmp_path / "sample.mrg")["f1"] > 0.70
+
+
+@BOTH
+def test_training_beats_right_branching_trees(model, tiny, tmp_path):
+    sizes = tiny | {"word_size": 32, "hidden_size": 32, "layers": 1, "snapshots": 1}
+    sizes |= {"encoder_size": 16, "encoder_layers": 1} if model == "rnng-disc" else {}
+    run = engine.train(model, tmp_path / "run", steps=150, learning_rate=0.02, dropout=0, **sizes)
+    found = engine.evaluate(run, seed=7, protocol="induction", beam=10, max_length=14)
+    assert found["f1"] > max(0.9, found["right_branching_f1"] + 0.2)
+
+
+@BOTH
+def test_the_views_of_a_parse_agree(model):
+    results = engine.inspect(model, SENTENCE)
+    derivation, choices, beam = results["derivation"], results["next"], results["beam"]
+    assert results["tree"].tree.words == (*SENTENCE[:-1].split(), ".")
+    assert derivation.steps == choices.steps == results["tree"].steps == results["stack"].steps
+    assert choices.probabilities.sum(axis=1) == pytest.approx(1, abs=1e-5)
+    assert (choices.probabilities[choices.objections > 0] == 0).all() or model == "rnng"
+    total = sum(math.log(derivation.probability(step)) for step in range(derivation.steps))
+    assert beam.rows[0][1] == pytest.approx(total, abs=1e-3)
+    second = engine.inspect(model, SENTENCE, choice=1)
+    assert second["tree"].tree != results["tree"].tree
+    assert second["beam"].rows[1][1] == pytest.approx(beam.rows[1][1], abs=1e-3)
+
+
+@BOTH
+def test_taking_over(model):
+    results = engine.inspect(model, SENTENCE, moves=["NT(FRAG)", "NT(PP)", "SHIFT"])
+    assert results["tree"].brackets().startswith("(FRAG (PP (")
+    assert results["derivation"].forced == 3
+    with pytest.raises(engine.InputError, match="move 2, REDUCE, is illegal: the phrase just"):
+        engine.inspect(model, SENTENCE, moves=["NT(S)", "REDUCE"])
+
+
+def test_unknown_words_are_marked_and_brackets_stay_words():
+    tree = engine.inspect("rnng", "The zorblaxes (sic) left.")["tree"]
+    assert [bool(stand_in) for stand_in in tree.read_as[:3]] == [False, True, False]
+    assert parse_typed(tree.brackets(), "test")[0].plain_words == tree.tree.words
+
+
+@pytest.mark.parametrize(
+    ("text", "extra", "message"),
+    [
+        ("  ", {}, "the sentence is empty"),
+        ("word " * 5000, {}, "5,000 words; the limit is 500"),
+        ("(S (NP (DT the)", {}, "never closed"),
+        ("A dog.", {"gold": "(S (DT A) (NN cat) (. .))"}, "word 2 is 'cat' in the gold tree"),
+        ("A dog.", {"beam": 0}, "beam cannot be '0'"),
+        ("A dog.", {"bean": 5}, "no setting is called 'bean'"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bad_input(text, extra, message):
+    with pytest.raises(engine.InputError, match=message):
+        engine.inspect("rnng", text, **extra)
+
+
+def test_predictions_keep_their_order_and_score_as_evaluation_does(tmp_path):
+    gold = read_treebank("toy-english").trees[:30]
+    (tmp_path / "gold.mrg").write_text("\n".join(tree.brackets() for tree in gold))
+    (tmp_path / "text.txt").write_text("\n".join(" ".join(tree.words) for tree in gold))
+    (tmp_path / "own.mrg").write_text("\n".join(engine.predict("rnng-disc", tmp_path / "text.txt")))
+    scored = engine.score(tmp_path / "gold.mrg", tmp_path / "own.mrg")
+    assert scored["n"] == 30
+    assert scored["f1"] == engine.evaluate("rnng-disc", tmp_path / "gold.mrg")["f1"]
+
+
+def test_samples_are_trees_and_follow_the_seed():
+    samples = engine.sample("rnng", 5, seed=3)
+    assert samples == engine.sample("rnng", 5, seed=3) != engine.sample("rnng", 5, seed=4)
+    assert [parse_typed(line, "test")[0].brackets() for line in samples] == samples

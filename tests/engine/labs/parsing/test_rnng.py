@@ -1,0 +1,172 @@
+"""The batched networks and the search, against versions that take one action at a time."""
+
+import math
+import random
+from collections import Counter
+
+import numpy as np
+import pytest
+import torch
+
+from groundtree.engine.corpora.treebank import parse_typed
+from groundtree.engine.labs.parsing.network import Inventory
+from groundtree.engine.labs.parsing.parser import Parser
+from groundtree.engine.labs.parsing.sampling import draw_samples
+from groundtree.engine.labs.parsing.schedule import Plan, Schedule
+from groundtree.engine.labs.parsing.search import beam_search
+from groundtree.engine.labs.parsing.settings import (
+    DiscriminativeSettings,
+    ParsingOptions,
+    RnngSettings,
+)
+from groundtree.engine.nn.vocabulary import Vocabulary
+from groundtree.engine.trees.transitions import OPEN, REDUCE, WORD, actions_of
+from random_trees import bracketed
+
+LABELS = ("NP", "VP")
+BOTH = pytest.mark.parametrize("kind", [RnngSettings, DiscriminativeSettings])
+
+
+def parser_of(kind):
+    torch.manual_seed(0)
+    inventory = Inventory(Vocabulary(("<unk>",), ("a", "b")), LABELS, ("T",), 1)
+    parser = Parser(kind(word_size=6, hidden_size=7, layers=2), inventory)
+    for parameter in parser.network.parameters():  # biases begin at zero, which would hide mistakes
+        parameter.data += 0.2 * torch.randn_like(parameter)
+    return parser
+
+
+def lstm(cells, copy, vector, state):
+    hidden, cell = state or (torch.zeros(cells.hidden_size),) * 2
+    gates = vector @ cells.input_weight[copy] + hidden @ cells.state_weight[copy]
+    admit, keep, show, candidate = (gates + cells.bias[copy, 0]).chunk(4)
+    cell = keep.sigmoid() * cell + admit.sigmoid() * candidate.tanh()
+    return show.sigmoid() * cell.tanh(), cell
+
+
+def along(cells, copy, vectors):
+    state = None
+    return [(state := lstm(cells, copy, vector, state))[0] for vector in vectors]
+
+
+def plain_log_prob(net, tokens, actions):
+    """The whole stack is read again before every action."""
+    embeddings = net.word_vectors + net.class_vectors[net.token_classes]
+    items = encoded = [embeddings[token] for token in tokens]
+    if not net.generative:
+        for layer in net.encoder:
+            forward, backward = along(layer, 0, encoded), along(layer, 1, encoded[::-1])[::-1]
+            encoded = list(map(torch.cat, zip(forward, backward, strict=True)))
+        items = [net.word_item(torch.cat(pair)).tanh() for pair in zip(encoded, items, strict=True)]
+        zero = torch.zeros_like(forward[0])
+        sides = zip([zero, *forward], [*backward, zero], strict=True)
+        gaps = [net.gap_output(torch.cat(side)).chunk(2) for side in sides]
+
+    stack, unclosed, consumed, total, previous = [], [], 0, 0, None
+    for action in actions:
+        states = stack
+        for layer in net.stack:
+            states = along(layer, 0, states)
+        summary = net.summary(states[-1] if stack else torch.zeros(7)) + net.styles[0]
+        if not net.generative:
+            summary = summary + gaps[consumed][0] + gaps[unclosed[-1][1] if unclosed else 0][1]
+        summary = summary.relu()
+        more = net.generative or consumed < len(tokens)
+        may_end = net.generative or len(unclosed) > 1 or consumed == len(tokens)
+        allowed = [bool(unclosed) and more, bool(unclosed) and previous < OPEN and may_end]
+        allowed = torch.tensor(allowed + [more] * len(LABELS))
+        total += net.action_output(summary).masked_fill(~allowed, -math.inf).log_softmax(0)[action]
+        if action == WORD:
+            if net.generative:
+                logits = embeddings @ net.word_query(summary) + net.word_bias
+                total += logits.log_softmax(0)[tokens[consumed]]
+            stack, consumed = [*stack, items[consumed]], consumed + 1
+        elif action == REDUCE:
+            at = unclosed.pop()[0]
+            label, children = stack[at], stack[at + 1 :]
+            ends = (
+                along(net.composer, 0, [label, *children])[-1],
+                along(net.composer, 1, [label, *children[::-1]])[-1],
+            )
+            stack = [*stack[:at], net.composer_output(torch.cat(ends)).tanh()]
+        else:
+            unclosed.append((len(stack), consumed))
+            stack = [*stack, net.label_items[action - OPEN]]
+        previous = action
+    return total
+
+
+@BOTH
+def test_batches_match_the_plain_version_in_loss_and_gradients(kind):
+    parser, rng = parser_of(kind), random.Random(1)
+    net = parser.network
+    texts = (
+        bracketed(rng, rng.choices(["(T a)", "(T b)", "(T c)"], k=n), LABELS) for n in (1, 7, 3, 9)
+    )
+    trees = [parse_typed(text, "test")[0] for text in texts]
+    derivations = [actions_of(tree, {"NP": 0, "VP": 1}) for tree in trees]
+    tokens = [parser.vocabulary.encode(tree.words) for tree in trees]
+    schedule = Schedule(list(map(Plan.of, derivations)), len(LABELS))
+    batched = net(schedule, np.concatenate(tokens), np.zeros(4, np.int64)).total(schedule.actions)
+    plain = sum(plain_log_prob(net, *pair) for pair in zip(tokens, derivations, strict=True))
+    torch.testing.assert_close(batched, plain)
+    used = [value for name, value in net.named_parameters() if not name.startswith("tag_")]
+    gradients = (torch.autograd.grad(total, used) for total in (batched, plain))
+    torch.testing.assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+def derivations(words, phrases, unclosed=0, done=()):
+    """Every derivation of so many words with so many phrases at most."""
+    if done and not unclosed:
+        yield from [list(done)] * (words == 0)
+        return
+    if words and phrases:
+        for label in range(len(LABELS)):
+            yield from derivations(words, phrases - 1, unclosed + 1, (*done, OPEN + label))
+    if words and unclosed:
+        yield from derivations(words - 1, phrases, unclosed, (*done, WORD))
+    if unclosed and done[-1] < OPEN:
+        yield from derivations(words, phrases, unclosed - 1, (*done, REDUCE))
+
+
+def log_probs(parser, words, candidates):
+    scores = parser.score([words] * len(candidates), candidates)
+    ends = np.cumsum([len(actions) for actions in candidates])[:-1]
+    totals = [
+        part.sum() for part in np.split(scores.taken(np.concatenate(candidates)).numpy(), ends)
+    ]
+    return totals + (
+        0 if scores.words is None else scores.words.view(-1, len(words)).sum(1).numpy()
+    ) * np.ones(1)
+
+
+@BOTH
+@pytest.mark.parametrize("forced", [[], [OPEN + 1, OPEN, WORD, REDUCE]])
+def test_a_wide_beam_finds_what_enumeration_finds(kind, forced):
+    parser, words = parser_of(kind), ("a", "b", "a")
+    every = [actions for actions in derivations(3, 5) if actions[: len(forced)] == forced]
+    totals = log_probs(parser, words, every)
+    best = np.argsort(-totals)[:5]
+    options = ParsingOptions(beam=500, word_beam=200, slack=1000)
+    (found,) = beam_search(parser.network, [parser.vocabulary.encode(words)], options, forced)
+    assert [parse.actions for parse in found[:5]] == [every[index] for index in best]
+    if not forced:
+        assert [parse.log_prob for parse in found[:5]] == pytest.approx(totals[best], abs=1e-4)
+
+
+@BOTH
+def test_sentences_in_a_batch_do_not_affect_each_other(kind):
+    network, sentences = parser_of(kind).network, [[1, 2, 0, 1, 1], [2], [0, 1, 2]]
+    options = ParsingOptions(beam=8, word_beam=3)
+    together = [found[0].actions for found in beam_search(network, sentences, options)]
+    assert together == [beam_search(network, [one], options)[0][0].actions for one in sentences]
+
+
+def test_samples_come_at_the_rates_that_the_model_gives_them():
+    parser = parser_of(RnngSettings)
+    samples = draw_samples(parser.network, 1500, max_words=1, seed=0)
+    counts = Counter((tuple(actions), tuple(tokens)) for actions, tokens in samples)
+    keys, seen = zip(*counts.most_common(4), strict=True)
+    tokens = parser.vocabulary.tokens
+    model = np.exp([log_probs(parser, (tokens[t[0]],), [list(a)])[0] for a, t in keys])
+    assert np.array(seen) / sum(seen) == pytest.approx(model / model.sum(), abs=0.05)
