@@ -88,5 +88,6 @@ def check_seed(seed: int) -> int:
     return seed
 
 
-def as_dict(settings: object) -> dict[str, Any]:
-    return dict(msgspec.to_builtins(settings))
+def as_dict(settings: Any) -> dict[str, Any]:
+    """Defaults included: a later release may change them, and a saved run must not."""
+    return dataclasses.asdict(settings)

@@ -1,6 +1,8 @@
 """LSTMs that take their steps a level at a time, over chains or trees of any shape, unpadded."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
+from typing import cast
 
 import numpy as np
 import torch
@@ -8,6 +10,27 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 State = tuple[Tensor, Tensor]  # hidden and cell, each [copies, n, hidden]
+Rows = NDArray[np.int64]
+
+_MANY_ROWS = 12
+
+
+def _pick(table: Tensor, rows: Rows) -> Tensor:
+    index = torch.from_numpy(rows).to(table.device)
+    # Along the first axis, whole rows are copied at once, forwards and backwards.
+    return (
+        table.squeeze(0).index_select(0, index)[None]
+        if len(table) == 1
+        else table.index_select(1, index)
+    )
+
+
+def _product(table: Tensor, rows: Rows | None, weight: Tensor) -> Tensor:
+    """Of the table's rows, or of all of it. Among many rows, one that recurs is multiplied once."""
+    if rows is None or len(rows) < _MANY_ROWS:
+        return torch.bmm(table if rows is None else _pick(table, rows), weight)
+    distinct, back = np.unique(rows, return_inverse=True)
+    return _pick(torch.bmm(_pick(table, distinct), weight), back)
 
 
 class LSTMCells(nn.Module):
@@ -23,43 +46,50 @@ class LSTMCells(nn.Module):
         nn.init.normal_(self.input_weight, std=input_size**-0.5)
         nn.init.normal_(self.state_weight, std=0.5 * hidden_size**-0.5)
 
-    def project(self, inputs: Tensor) -> Tensor:
-        """[copies, n, input] -> [copies, n, 4 hidden]: the gates' part that needs no state."""
-        return torch.baddbmm(self.bias, inputs, self.input_weight)
+    def project(self, inputs: Tensor, rows: Rows | None = None) -> Tensor:
+        """[copies, n, input] -> [copies, n, 4 hidden]: the gates' part that needs no state.
 
-    def step(self, gates: Tensor, state: State | None) -> State:
-        """One step from projected inputs; no state means zeros."""
+        `rows` picks the inputs from a table.
+        """
+        return _product(inputs, rows, self.input_weight).add_(self.bias)
+
+    def step(self, gates: Tensor, state: State | None, parents: Rows | None = None) -> State:
+        """One step from projected inputs. No state means zeros; `parents` picks rows of it."""
         if state is not None:
-            gates = torch.baddbmm(gates, state[0], self.state_weight)
-        sigmoid_part, candidate = gates.split(3 * self.hidden_size, dim=-1)
-        admit, keep, show = sigmoid_part.sigmoid().chunk(3, dim=-1)
+            gates = _product(state[0], parents, self.state_weight).add_(gates)
+        admit, keep, show, candidate = gates.chunk(4, dim=-1)
+        admit, keep, show = admit.sigmoid(), keep.sigmoid(), show.sigmoid()
         cell = admit * candidate.tanh()
         if state is not None:
-            cell = torch.addcmul(cell, keep, state[1])
+            cell = torch.addcmul(
+                cell, keep, state[1] if parents is None else _pick(state[1], parents)
+            )
         return show * cell.tanh(), cell
 
     def forward(
         self,
-        inputs: Tensor,
+        projected: Tensor,
         level_sizes: Sequence[int],
-        parents: Sequence[Tensor] | None = None,
+        parents: Sequence[Rows] = (),
         state: State | None = None,
     ) -> Tensor:
-        """Hidden states [copies, n, hidden] for inputs [copies, n, input] sorted by level.
+        """Hidden states [copies, n, hidden] for projected inputs that are sorted by level.
 
-        `parents[k]` gives each row of level k its row in the level before. Without it, the levels
-        are chains with the longest first, so that each row continues the same row.
+        `parents[k]` gives each row of level k its row in the level before, or in `state`. Later
+        levels are chains with the longest first, so that each row continues the same row.
         """
         outputs = []
-        for level, gates in enumerate(self.project(inputs).split(list(level_sizes), dim=1)):
-            if state is not None and parents is not None:
-                rows = parents[level]
-                state = state[0].index_select(1, rows), state[1].index_select(1, rows)
-            elif state is not None and gates.shape[1] < state[0].shape[1]:
+        for gates, rows in zip_longest(projected.split(list(level_sizes), dim=1), parents):
+            if state is not None and rows is None and gates.shape[1] < state[0].shape[1]:
                 state = state[0][:, : gates.shape[1]], state[1][:, : gates.shape[1]]
-            state = self.step(gates, state)
+            state = self.step(gates, state, rows)
             outputs.append(state[0])
         return torch.cat(outputs, dim=1)
+
+
+def cells_in(layers: nn.ModuleList) -> list[LSTMCells]:
+    """A `ModuleList` forgets the type of what it holds."""
+    return cast(list[LSTMCells], list(layers))
 
 
 class Chains:

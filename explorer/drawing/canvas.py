@@ -36,7 +36,15 @@ class Choose(NamedTuple):
     alternative: int
 
 
-Action = Seek | Move | Choose
+class Ask(NamedTuple):
+    """Inspect again with another input, or with some options changed."""
+
+    text: str | None = None
+    options: tuple[tuple[str, object], ...] = ()
+    step: int | None = None  # where the timeline is then; its end if not given
+
+
+Action = Seek | Move | Choose | Ask
 
 
 @dataclass(frozen=True)

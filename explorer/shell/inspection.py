@@ -12,7 +12,7 @@ from groundtree.engine.events import Inspected
 from groundtree.engine.model import Query
 from groundtree.engine.results import Choices, Result
 from groundtree.engine.runs.workers import Ended
-from groundtree.explorer.drawing.canvas import Action, Choose, Link, Move, Seek, Spot
+from groundtree.explorer.drawing.canvas import Action, Ask, Choose, Link, Move, Seek, Spot
 from groundtree.explorer.shell.jobs import Job, Pool
 
 
@@ -104,6 +104,9 @@ class Inspection(QObject):
                 pass  # the click was on results that are about to be replaced
             case Move(moves):
                 self.ask(len(moves), moves=moves)
+            case Ask(text, options, step):
+                changes = {} if text is None else {"text": text}
+                self.ask(step, options={**self.query.options, **dict(options)}, **changes)
             case Choose(alternative):
                 at_end = self.cursor.step == self.steps
                 self.ask(None if at_end else self.cursor.step, choice=alternative)

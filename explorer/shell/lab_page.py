@@ -81,6 +81,7 @@ class LabPage(QWidget):
         self.details.options.edited.connect(self._apply_options)
         for inspection in (self.inspection, self.train.preview):
             inspection.answered.connect(lambda: self._enter(self.panel))
+        self.inspection.asked.connect(self._show_options)
         self.corpus.opened.connect(lambda: self.modes.setCurrentIndex(0))
         self.corpus.exporting_rows.connect(self._export_rows)
         self.train.usable.connect(self.choose_model)
@@ -116,6 +117,10 @@ class LabPage(QWidget):
             self.rivals.setCurrentIndex(0)
         inspection.spec = spec
         inspection.ask(None, **changes)
+
+    def _show_options(self) -> None:
+        spec, query = self.inspection.spec, self.inspection.query
+        self.details.options.show_fields(fields(spec.options), query.options)
 
     def _apply_options(self) -> None:
         if (options := self.details.options.changes()) != self.inspection.query.options:

@@ -207,7 +207,9 @@ class TrainPage(Page):
     def _show_snapshot(self) -> None:
         snapshots, is_shipped = self.learned.snapshots, self.run == self.spec.shipped
         step = snapshots[self.slider.value()] if snapshots else None
-        self.snapshot.setText(f"step {step:,}" if step else "final" if is_shipped else "none yet")
+        self.snapshot.setText(
+            f"step {step:,}" if step else "as shipped" if is_shipped else "none yet"
+        )
         curves = learning_curves(self.learned.history, step).values()
         tabs = [Tab(c.y_label[0].upper() + c.y_label[1:], c, _ABOUT_CURVES) for c in curves]
         waiting = [Tab("Validation", None, absence="This fills in as training goes on.")]

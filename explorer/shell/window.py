@@ -19,7 +19,9 @@ from groundtree.explorer.shell.widgets import column, framed, label, row
 class Window(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
-        self.preferences = QSettings("groundtree", "groundtree")
+        self.preferences = QSettings(
+            QSettings.Format.IniFormat, QSettings.Scope.UserScope, "groundtree", "groundtree"
+        )
         self._theme = str(self.preferences.value("theme", "system"))
         theme.apply(self._theme)
         self.engine = Engine()

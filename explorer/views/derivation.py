@@ -27,17 +27,17 @@ class DerivationView(View[Derivation]):
         self.actions_width = min(widest + PADDING, _WIDEST_ACTION)
         self.fixed_width = _NUMBER + self.actions_width + _PROBABILITY
         self.buffer_width = fonts.width(result.state.buffer_text(0)) + 2 * PADDING
-        state = min(self._stack_width() + self.buffer_width, _WIDEST_STATE)
-        self.natural_width = self.fixed_width + max(state, _ROOM_FOR_BUFFER)
         self.caption = "* Moves made by the user" * bool(result.forced)
 
-    def _stack_width(self) -> float:
+    @cached_property
+    def natural_width(self) -> float:  # type: ignore[override]
         widest = 0.0
         for step in range(self.result.steps):
             widest = max(widest, fonts.width(self.result.state.stack_text(step)) + 2 * PADDING)
             if widest > _WIDEST_STATE:
                 break
-        return widest
+        state = min(widest + self.buffer_width, _WIDEST_STATE)
+        return self.fixed_width + max(state, _ROOM_FOR_BUFFER)
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         spare = width - self.fixed_width

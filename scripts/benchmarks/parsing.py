@@ -29,7 +29,7 @@ def _against_the_peer(sentences: list[tuple[str, ...]]) -> Iterator[Measure]:
     yield "training, 256 dimensions, batch 64", 64 / mean(times[2:]), "sentences/s"
     task.network.eval()
     for beam in (100, 10):
-        options = ParsingOptions(beam=beam)
+        options = ParsingOptions(beam=beam, word_beam=10)
         each = (seconds(list, task.parser.parse([words], options)) for words in sentences)
         yield f"search after those two epochs, beam {beam}, 20 words", mean(each), "s"
 

@@ -67,6 +67,7 @@ _VIEWS = (
 )
 
 _EXAMPLES = (
+    Example("A clause in a clause", "The children said that the old man found a house."),
     Example("From the lecture", "The happy students applaud."),
     Example("Two attachments", "She saw the man with a telescope."),
     Example("Agreement at a distance", "The keys to the cabinet are on the table."),

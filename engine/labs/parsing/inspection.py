@@ -1,6 +1,7 @@
 """From one typed sentence to everything that the views show of its parse."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -83,14 +84,14 @@ def _forced_actions(moves: Sequence[str], names: Sequence[str], length: int) -> 
 
 def _difference(best: Tree, other: Tree) -> str:
     """What tells an alternative from the best parse, in a few words."""
-    words = best.plain_words
-    for sign, own, rest in (("+", other, best), ("−", best, other)):
-        if spans := set(own.spans) - set(rest.spans):
+    words, old, new = best.plain_words, Counter(best.spans), Counter(other.spans)
+    for sign, spans in (("+", new - old), ("−", old - new)):
+        if spans:
             label, start, end = min(spans, key=lambda span: (span.end - span.start, span))
             inside = words[start:end] if end - start <= 3 else (words[start], "…", words[end - 1])
-            more = len(set(best.spans) ^ set(other.spans)) - 1
+            more = (new - old).total() + (old - new).total() - 1
             return f"{sign}({label} {' '.join(inside)})" + (f" and {more} more" if more else "")
-    return "order or repeats of labels"
+    return "the same phrases, nested in another order"
 
 
 def _beam(trees: list[Tree], log_probs: list[float], chosen: int) -> Table:

@@ -14,7 +14,8 @@ from torch.nn import functional
 
 from groundtree.engine.labs.parsing.schedule import Ints, Schedule
 from groundtree.engine.labs.parsing.settings import DiscriminativeSettings, RnngSettings
-from groundtree.engine.nn.lstm import Chains, LSTMCells, State
+from groundtree.engine.nn.functions import dropout, picked_log_probs
+from groundtree.engine.nn.lstm import Chains, LSTMCells, State, cells_in
 from groundtree.engine.nn.vocabulary import Vocabulary
 from groundtree.engine.trees.transitions import OPEN, legal
 
@@ -95,7 +96,7 @@ class Rnng(nn.Module):
         return table.index_select(0, self.on_device(index.ravel())).view(*index.shape, -1)
 
     def drop(self, values: Tensor) -> Tensor:
-        return functional.dropout(values, self.dropout) if self.training else values
+        return dropout(values, self.dropout) if self.training else values
 
     def read(self, tokens: Ints, lengths: Ints) -> Reading:
         # Adding the spelling class lets rare words share what is learned about unknown ones.
@@ -111,10 +112,8 @@ class Rnng(nn.Module):
     ) -> Tensor:
         """Vectors [phrases, d] for phrases whose children are rows of `items`, laid end to end."""
         chains = Chains(widths)
-        first = self.on_device(labels[chains.longest_first])
-        state = start[0].index_select(1, first), start[1].index_select(1, first)
-        inputs = self.rows(items, children[chains.elements])
-        hidden = self.composer(inputs, chains.level_sizes, state=state)
+        inputs = self.composer.project(self.rows(items, children[chains.elements]))
+        hidden = self.composer(inputs, chains.level_sizes, [labels[chains.longest_first]], start)
         last = hidden.index_select(1, self.on_device(chains.last_rows))  # [2, phrases, d]
         return torch.tanh(self.composer_output(self.drop(torch.cat(last.unbind(), dim=1))))
 
@@ -136,10 +135,9 @@ class Rnng(nn.Module):
         logits: Tensor = self.action_output(summary).float()
         return logits.masked_fill(~allowed, -torch.inf).log_softmax(dim=1)
 
-    def word_log_probs(self, summary: Tensor, embeddings: Tensor) -> Tensor:
-        """[n, V]: a full softmax, tied to the input embeddings."""
-        logits = functional.linear(self.word_query(summary), embeddings, self.word_bias)
-        return logits.log_softmax(dim=1)
+    def word_logits(self, summary: Tensor, embeddings: Tensor) -> Tensor:
+        """[n, V], for a full softmax that is tied to the input embeddings."""
+        return functional.linear(self.word_query(summary), embeddings, self.word_bias)
 
     def forward(self, schedule: Schedule, tokens: Ints, styles: Ints) -> Scores:
         """Score known derivations, given their tokens [W] and their treebanks [S]."""
@@ -150,10 +148,13 @@ class Rnng(nn.Module):
             phrases = self.compose(items, level.children, level.widths, start, level.labels)
             items = torch.cat([items, phrases])
 
-        hidden = self.rows(items, schedule.stack_items)[None]
-        parents = self.on_device(schedule.stack_parents).split(schedule.stack_sizes)
-        for depth, layer in enumerate(self.stack):
-            hidden = layer(self.drop(hidden) if depth else hidden, schedule.stack_sizes, parents)
+        parents = np.split(schedule.stack_parents, np.cumsum(schedule.stack_sizes)[:-1])
+        first, *upper = cells_in(self.stack)
+        hidden = first(
+            first.project(items[None], schedule.stack_items), schedule.stack_sizes, parents
+        )
+        for layer in upper:
+            hidden = layer(layer.project(self.drop(hidden)), schedule.stack_sizes, parents)
         tops = self.rows(functional.pad(hidden[0], (0, 0, 1, 0)), schedule.tops)  # [T, h]
 
         sentence = schedule.sentence  # each earlier sentence has one more gap than words
@@ -165,8 +166,8 @@ class Rnng(nn.Module):
         before_words = self.rows(summary, schedule.word_steps)  # [W, h]
         words = None
         if self.generative:
-            every_word = self.word_log_probs(before_words, reading.embeddings)
-            words = every_word.gather(1, self.on_device(tokens)[:, None])[:, 0].float()
+            logits = self.word_logits(before_words, reading.embeddings)
+            words = picked_log_probs(logits, self.on_device(tokens))
         # Tags are read off the states for display; they are no part of the tree's probability.
         after_words = self.drop(self.rows(tops, schedule.word_steps + 1))
         tags = self.tag_output(torch.cat([after_words, reading.items], dim=1))
@@ -191,8 +192,9 @@ class DiscriminativeRnng(Rnng):
         plain = super().read(tokens, lengths)
         chains = Chains(lengths)
         encoded = plain.items
-        for layer in self.encoder:
-            hidden = self.drop(layer(self.rows(encoded, chains.elements), chains.level_sizes))
+        for layer in cells_in(self.encoder):
+            inputs = layer.project(self.rows(encoded, chains.elements))
+            hidden = self.drop(layer(inputs, chains.level_sizes))
             forward, backward = map(self.rows, hidden.unbind(), chains.rows)  # each [W, size]
             encoded = torch.cat([forward, backward], dim=1)
         # A gap sees the forward state on its left and the backward state on its right. Row 0 of

@@ -23,8 +23,8 @@ def _draw_batch(network: Rnng, max_words: int, generator: torch.Generator) -> li
     tokens: list[list[int]] = [[] for _ in nodes]
     finished: dict[int, Sample] = {}
 
-    def draw(log_probs: torch.Tensor) -> torch.Tensor:
-        return torch.multinomial(log_probs.exp().cpu(), 1, generator=generator)[:, 0]
+    def draw(logits: torch.Tensor) -> torch.Tensor:
+        return torch.multinomial(logits.softmax(dim=1).cpu(), 1, generator=generator)[:, 0]
 
     # Derivations have under three actions a word; the bound stops a model that only opens phrases.
     for _ in range(10 * max_words):
@@ -32,7 +32,7 @@ def _draw_batch(network: Rnng, max_words: int, generator: torch.Generator) -> li
         actions = draw(log_probs).numpy()
         shifts, items = np.flatnonzero(actions == WORD), None
         if len(shifts):
-            words = draw(network.word_log_probs(network.rows(summary, shifts), reading.embeddings))
+            words = draw(network.word_logits(network.rows(summary, shifts), reading.embeddings))
             items = network.rows(reading.embeddings, words.numpy())
             for sentence, word in zip(stacks.nodes["sentence"][nodes[shifts]], words, strict=True):
                 tokens[sentence].append(int(word))

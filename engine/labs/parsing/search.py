@@ -21,6 +21,7 @@ from groundtree.engine.labs.parsing.network import Rnng
 from groundtree.engine.labs.parsing.schedule import Ints
 from groundtree.engine.labs.parsing.settings import ParsingOptions
 from groundtree.engine.labs.parsing.stacks import Stacks
+from groundtree.engine.nn.functions import picked_log_probs
 from groundtree.engine.trees.transitions import REDUCE, WORD
 
 Floats = NDArray[np.float64]
@@ -47,6 +48,8 @@ class _Search:
         self.tokens = np.concatenate(sentences)
         self.lengths = np.array([len(sentence) for sentence in sentences])
         self.stacks = Stacks(network, network.read(self.tokens, self.lengths), self.lengths)
+        # Stored column by column, the table multiplies a few rows at a time much faster.
+        self.embeddings = self.stacks.reading.embeddings.T.contiguous().T
 
     def _extensions(self, nodes: Ints, scores: Floats, bars: Floats) -> tuple[Floats, Floats]:
         """Scores [n, A] after each action, and the part [n] that is the next word's."""
@@ -59,10 +62,9 @@ class _Search:
         hopeful = np.flatnonzero(np.isfinite(totals[:, WORD]))
         of_word = np.full(len(nodes), -np.inf if network.generative else 0.0)
         if network.generative and len(hopeful):
-            embeddings = stacks.reading.embeddings
-            words = network.word_log_probs(network.rows(summary, hopeful), embeddings)
+            logits = network.word_logits(network.rows(summary, hopeful), self.embeddings)
             wanted = network.on_device(self.tokens[stacks.next_word(nodes[hopeful])])
-            of_word[hopeful] = words.gather(1, wanted[:, None])[:, 0].cpu().numpy()
+            of_word[hopeful] = picked_log_probs(logits, wanted).cpu().numpy()
         totals[:, WORD] += of_word
         return totals, of_word
 

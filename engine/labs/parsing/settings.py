@@ -14,6 +14,7 @@ WordSize = Annotated[int, Meta(ge=4, le=2048, description="Size of word and phra
 HiddenSize = Annotated[int, Meta(ge=4, le=2048, description="Size of the stack LSTM")]
 Layers = Annotated[int, Meta(ge=1, le=4, description="Layers of the stack LSTM")]
 Beam = Annotated[int, Meta(ge=1, le=2000, description="Hypotheses kept after each action")]
+WordBeam = Annotated[int, Meta(ge=1, le=200, description="Hypotheses kept after each word")]
 
 
 @dataclass(frozen=True)
@@ -50,10 +51,8 @@ class DiscriminativeSettings(RnngSettings):
 
 @dataclass(frozen=True)
 class ParsingOptions(ScoringOptions):
-    beam: Beam = 100
-    word_beam: Annotated[int, Meta(ge=1, le=200, description="Hypotheses kept after each word")] = (
-        10
-    )
+    beam: Beam = 30
+    word_beam: WordBeam = 6
     slack: Annotated[
         float, Meta(ge=0, le=1000, description="Nats by which a word may yet prove likelier")
     ] = 1.0
@@ -66,3 +65,4 @@ class ParsingOptions(ScoringOptions):
 @dataclass(frozen=True)
 class DiscriminativeOptions(ParsingOptions):
     beam: Beam = 10
+    word_beam: WordBeam = 10

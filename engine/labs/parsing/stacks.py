@@ -11,7 +11,7 @@ from torch import Tensor
 
 from groundtree.engine.labs.parsing.network import Reading, Rnng
 from groundtree.engine.labs.parsing.schedule import Ints
-from groundtree.engine.nn.lstm import LSTMCells
+from groundtree.engine.nn.lstm import cells_in
 from groundtree.engine.trees.transitions import OPEN, REDUCE, WORD
 
 
@@ -75,8 +75,8 @@ class Stacks:
 
     def next_word(self, nodes: Ints) -> Ints:
         """The position of each node's next word among the words of all sentences."""
-        first: Ints = self.first_word[self.nodes["sentence"][nodes]]
-        return first + self.nodes["consumed"][nodes]
+        consumed: Ints = self.nodes["consumed"][nodes]
+        return self.first_word.take(self.nodes["sentence"][nodes]) + consumed
 
     def predict(self, nodes: Ints) -> tuple[Tensor, Tensor]:
         """The states' summaries [n, h] and the log probabilities [n, A] of their next actions."""
@@ -116,19 +116,23 @@ class Stacks:
 
         items = network.rows(network.label_items, np.maximum(actions - OPEN, 0))  # [n, d]
         if shifts.any():
-            if word_items is None:
-                word_items = network.rows(self.reading.items, self.next_word(nodes[shifts]))
-            items.index_copy_(0, network.on_device(np.flatnonzero(shifts)), word_items)
+            words = word_items
+            if words is None:
+                words = network.rows(self.reading.items, self.next_word(nodes[shifts]))
+            items.index_copy_(0, network.on_device(np.flatnonzero(shifts)), words)
         if reduces.any():
             phrases = self._compose(nodes[reduces])
             items.index_copy_(0, network.on_device(np.flatnonzero(reduces)), phrases)
 
-        old = self.states.index_select(0, network.on_device(below))[None].unbind(dim=2)
+        # Hypotheses that open the same label, or shift the same word, push equal items.
+        same = np.where(opens, -actions, self.next_word(nodes) if word_items is None else created)
+        same = np.where(reduces, self.lengths.sum() + created, same)
+        _, firsts, back = np.unique(same, return_index=True, return_inverse=True)
+        old, hidden = self.states[None].unbind(dim=2), items[None]
         new: list[Tensor] = []
-        hidden = items[None]
-        for depth, layer in enumerate(network.stack):
-            assert isinstance(layer, LSTMCells)
-            hidden, cell = layer.step(layer.project(hidden), old[2 * depth : 2 * depth + 2])
+        for depth, layer in enumerate(cells_in(network.stack)):
+            gates = layer.project(hidden, None if depth else firsts[back])
+            hidden, cell = layer.step(gates, (old[2 * depth], old[2 * depth + 1]), below)
             new += [hidden[0], cell[0]]
         rows = network.on_device(created)
         self.items.index_copy_(0, rows, items)

@@ -1,0 +1,34 @@
+"""Cheaper forms of two operations that take a tenth of a small model's training time on a CPU."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+
+def dropout(values: Tensor, rate: float) -> Tensor:
+    """Drawing random numbers is the slow part, so each 64-bit draw serves four units."""
+    if not rate:
+        return values
+    draws = torch.empty(values.numel() // 4 + 1, dtype=torch.int64, device=values.device)
+    units = draws.random_(-(2**63), None).view(torch.int16)[: values.numel()].view(values.shape)
+    return values * (units >= round(65536 * rate) - 32768).to(values.dtype).div_(1 - rate)
+
+
+class _PickedLogProbs(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, logits: Tensor, picks: Tensor) -> Tensor:
+        log_probs = torch.log_softmax(logits, dim=1, out=logits.detach())
+        context.save_for_backward(log_probs, picks)
+        return log_probs.gather(1, picks)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        log_probs, picks = context.saved_tensors
+        return log_probs.exp_().mul_(-gradient).scatter_add_(1, picks, gradient), None
+
+
+def picked_log_probs(logits: Tensor, picks: Tensor) -> Tensor:
+    """[n] from logits [n, V] and picks [n]. It works in place: `logits` is used up."""
+    picked: Tensor = _PickedLogProbs.apply(logits, picks[:, None])
+    return picked[:, 0].float()
