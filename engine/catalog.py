@@ -68,6 +68,20 @@ class ModelSpec:
 
 
 @dataclass(frozen=True)
+class Experiment:
+    """It reproduces a table or figure of the lectures."""
+
+    id: str
+    title: str
+    description: str  # the question, the data, the seeds, and how it differs from the published one
+    implementation: str  # "module:function"; given `quick`, it yields events, a `Report` last
+
+    @property
+    def recorded(self) -> Path:
+        return Path(assets.__file__).parent / "experiments" / self.id
+
+
+@dataclass(frozen=True)
 class Lab:
     id: str
     title: str
@@ -78,6 +92,8 @@ class Lab:
     models: tuple[ModelSpec, ...]
     gold_hint: str = ""  # if given, the right answer can be pasted in
     scores_tree_files: bool = False  # whether Corpus can score the trees of another program
+    input_lines: int = 1  # with more, the input is an editor that is answered as it is typed in
+    experiments: tuple[Experiment, ...] = ()
 
 
 @cache
@@ -89,6 +105,17 @@ def labs() -> tuple[Lab, ...]:
 
 def specs() -> dict[str, ModelSpec]:
     return {spec.id: spec for lab in labs() for spec in lab.models}
+
+
+def experiments() -> dict[str, Experiment]:
+    return {each.id: each for lab in labs() for each in lab.experiments}
+
+
+def experiment(name: str) -> Experiment:
+    if name not in experiments():
+        known = ", ".join(experiments()) or "none"
+        raise InputError(f"no experiment is called {quote(name)}; there are {known}")
+    return experiments()[name]
 
 
 def lab_of(spec: ModelSpec) -> Lab:

@@ -2,7 +2,7 @@
 
 from groundtree.engine.results.base import Cell, Column, Result, Row, Table, narration, show_number
 from groundtree.engine.results.choices import Choices
-from groundtree.engine.results.curves import Curves, Series
+from groundtree.engine.results.curves import Curves, Points, Series
 from groundtree.engine.results.derivation import Derivation, StackAndBuffer, StackItem
 from groundtree.engine.results.trees import Comparison, ParseTree
 
@@ -14,6 +14,7 @@ __all__ = [
     "Curves",
     "Derivation",
     "ParseTree",
+    "Points",
     "Result",
     "Row",
     "Series",

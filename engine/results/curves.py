@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
 
 from groundtree.engine.results.base import Column, Result, Table
 
@@ -12,19 +15,50 @@ class Series:
     x: tuple[float, ...]
     y: tuple[float, ...]
     style: int  # a number for its colour and dashes, to be kept the same from plot to plot
+    low: tuple[float, ...] = ()  # the edges of a band; the caption says what it is
+    high: tuple[float, ...] = ()
+    names: tuple[str, ...] = ()  # of its points
+
+    @staticmethod
+    def over_seeds(
+        name: str, x: Sequence[float], runs: Sequence[Sequence[float]], style: int
+    ) -> "Series":
+        """The mean of the runs, in a band from the lowest to the highest."""
+        mean, low, high = (tuple(of(runs, axis=0).tolist()) for of in (np.mean, np.min, np.max))
+        return Series(name, tuple(x), mean, style, low, high)
 
 
 @dataclass(frozen=True)
-class Curves(Result):
+class Plot(Result):
     x_label: str
     y_label: str
     series: tuple[Series, ...]
     mark: float | None = None  # the x that is on show elsewhere
+    caption: str = ""
+    x_names: tuple[str, ...] = ()  # for an axis of categories, which stand at 0, 1, 2 and so on
 
     def table(self) -> Table:
-        columns = Column("series"), Column(self.x_label, "number"), Column(self.y_label, "number")
-        rows = ((s.name, x, y) for s in self.series for x, y in zip(s.x, s.y, strict=True))
-        return Table(columns, tuple(rows))
+        x_column = Column(self.x_label, "text" if self.x_names else "number")
+        columns = Column("series"), Column("point"), x_column, Column(self.y_label, "number")
+        columns_with_band = (*columns, Column("low", "number"), Column("high", "number"))
+        rows = [
+            (s.name, name, self.x_names[round(x)] if self.x_names else x, *heights)
+            for s in self.series
+            for name, x, *heights in zip_longest(s.names, s.x, s.y, s.low, s.high)
+        ]
+        kept = [at for at in range(6) if not rows or any(row[at] is not None for row in rows)]
+        return Table(
+            tuple(columns_with_band[at] for at in kept),
+            tuple(tuple(row[at] for at in kept) for row in rows),
+        )
+
+
+class Curves(Plot):
+    """Each series is a line."""
+
+
+class Points(Plot):
+    """Each series is a scatter of points; over categories, a row of bars."""
 
 
 def learning_curves(
