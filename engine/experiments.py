@@ -5,7 +5,7 @@ import pkgutil
 import platform
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -15,7 +15,7 @@ import msgspec
 
 from groundtree.engine import catalog
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Metrics, Report
+from groundtree.engine.events import Event, Metrics, Note, Report
 from groundtree.engine.files import write_file
 from groundtree.engine.results import Curves, Points, Result, Table
 
@@ -48,7 +48,7 @@ class Outcome:
     @property
     def provenance(self) -> str:
         taken = f"{self.seconds:.0f} s" if self.seconds < 90 else f"{self.seconds / 60:.0f} min"
-        return f"{self.command} took {taken} on {self.hardware}"
+        return f"“{self.command}” took {taken} on {self.hardware}"
 
 
 def read_outcome(folder: Path) -> Outcome | None:
@@ -69,22 +69,19 @@ def _hardware() -> str:
     return f"{named[1] if named else platform.machine()}, {os.cpu_count()} cores"
 
 
-def _save(outcome: Outcome, report: Report, folder: Path) -> None:
-    for title, result in report.results.items():
-        name = "-".join(re.findall(r"\w+", title.lower()))
-        write_file(folder / f"{name}.csv", result.csv())
-    write_file(folder / RECORD, msgspec.json.encode(outcome) + b"\n")
+def file_stem(title: str) -> str:
+    return "-".join(re.findall(r"\w+", title.lower()))
 
 
-def experimenting(name: str, quick: bool, folder: Path | None) -> Iterator[Event]:
-    """Its last event is the `Report`, which is saved in `folder` if there is one."""
-    experiment = catalog.experiment(name)
-    if folder:
-        if (old := read_outcome(folder)) and old.experiment != name:
-            raise InputError(f"{folder} holds the results of {old.experiment}; choose a new folder")
-        if not old and any(folder.glob("*.csv")):
-            raise InputError(f"{folder} holds other CSV files; choose a new or empty folder")
-        folder.mkdir(parents=True, exist_ok=True)
+def _prepare(folder: Path, name: str) -> None:
+    if (old := read_outcome(folder)) and old.experiment != name:
+        raise InputError(f"{folder} holds the results of {old.experiment}; choose a new folder")
+    if not old and any(path.suffix in (".csv", ".pdf") for path in folder.glob("*")):
+        raise InputError(f"{folder} holds other CSV or PDF files; choose a new or empty folder")
+    folder.mkdir(parents=True, exist_ok=True)
+
+
+def _run(experiment: catalog.Experiment, quick: bool) -> Generator[Event, None, Outcome]:
     began, report = time.monotonic(), None
     for event in pkgutil.resolve_name(experiment.implementation)(quick):
         if isinstance(event, Report):
@@ -92,17 +89,36 @@ def experimenting(name: str, quick: bool, folder: Path | None) -> Iterator[Event
         else:
             yield event
     assert report, "an experiment must end with a report"
+    return Outcome(
+        FORMAT,
+        experiment.id,
+        f"groundtree experiment {experiment.id}" + " --quick" * quick,
+        _hardware(),
+        {package: version(package) for package in ("groundtree", "numpy", "torch")},
+        round(time.monotonic() - began, 1),
+        report.headline,
+        report.metrics,
+        {title: result.json() for title, result in report.results.items()},
+    )
+
+
+def experimenting(
+    name: str, quick: bool, folder: Path | None, *, recorded: bool = False
+) -> Iterator[Event]:
+    """Run it, or take its `recorded` result. The `Report` comes last, once `folder` holds it."""
+    experiment = catalog.experiment(name)
     if folder:
-        outcome = Outcome(
-            FORMAT,
-            name,
-            f"groundtree experiment {name}" + " --quick" * quick,
-            _hardware(),
-            {package: version(package) for package in ("groundtree", "numpy", "torch")},
-            round(time.monotonic() - began, 1),
-            report.headline,
-            report.metrics,
-            {title: result.json() for title, result in report.results.items()},
-        )
-        _save(outcome, report, folder)
+        _prepare(folder, name)
+    outcome = (
+        read_outcome(experiment.recorded) if recorded else (yield from _run(experiment, quick))
+    )
+    if not outcome:
+        raise InputError(f"{name} has no recorded result")
+    if recorded:
+        yield Note(outcome.provenance)
+    report = outcome.report
+    if folder:
+        write_file(folder / RECORD, msgspec.json.encode(outcome) + b"\n")
+        for title, result in report.results.items():
+            write_file(folder / f"{file_stem(title)}.csv", result.csv())
     yield report

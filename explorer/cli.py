@@ -11,6 +11,7 @@ import typer
 from groundtree.engine import catalog, jobs, verbs
 from groundtree.engine.errors import InputError, describe, quote
 from groundtree.engine.events import Inspected, Report
+from groundtree.engine.experiments import experimenting, file_stem
 from groundtree.engine.model import Query
 from groundtree.engine.results import Column, Table
 from groundtree.engine.runs.folder import Run
@@ -231,6 +232,35 @@ def train(
     for own_seed, folder in seeded_folders(output.expanduser(), seed, seeds):
         follow(training(model, folder, data or (), _values(values), own_seed, device), "training")
         print(folder, flush=True)
+
+
+@app.command()
+def experiment(
+    name: Annotated[str, typer.Argument(help="Without one, they are listed.")] = "",
+    quick: Annotated[bool, typer.Option("--quick", help="A small version, to try it out.")] = False,
+    recorded: Annotated[bool, typer.Option("--recorded", help="Show the shipped result.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FOLDER", help="For data and figures.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """List the lectures' experiments, or run one."""
+    if not name:
+        rows = tuple((e.id, lab.id, e.title) for lab in catalog.labs() for e in lab.experiments)
+        names = "id", "lab", "title"
+        if as_json:
+            _print_json([dict(zip(names, row, strict=True)) for row in rows])
+        else:
+            print(Table(tuple(map(Column, names)), rows).text())
+        return
+    folder = output and output.expanduser()
+    report = follow(experimenting(name, quick, folder, recorded=recorded), name)
+    _print_report(report, as_json)
+    if report and folder:
+        from groundtree.explorer.export import Figure, export
+
+        for title, result in report.results.items():
+            export(Figure({title: result}), folder / f"{file_stem(title)}.pdf")
 
 
 def _is_command_line(arguments: list[str]) -> bool:

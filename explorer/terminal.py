@@ -63,7 +63,7 @@ def follow(events: Iterator[Event], title: str) -> Report | None:
 
 
 def metrics_text(metrics: Metrics) -> str:
-    width = max(map(len, metrics))
+    width = max(map(len, metrics), default=0)
     return "\n".join(
         f"{name:{width}}  {f'{value:.4f}' if isinstance(value, float) else value}"
         for name, value in metrics.items()

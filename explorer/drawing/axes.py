@@ -55,7 +55,6 @@ def _plot() -> Any:
     plot.showGrid(x=True, y=True)
     plot.plotItem.layout.setContentsMargins(_TITLE, _TOP, _RIGHT, _TITLE)
     axes["left"].setWidth(_LEFT)
-    axes["bottom"].setHeight(_BOTTOM)
     for axis in axes.values():
         axis.setStyle(tickFont=fonts.font(SMALL), maxTickLevel=0, hideOverlappingLabels=False)
         axis.enableAutoSIPrefix(False)
@@ -69,10 +68,16 @@ def paint_axes(
     titles: tuple[str, str],
     ranges: tuple[Range, Range],
     curves: Sequence[tuple[Sequence[float], Sequence[float], QPen]] = (),
+    room_for_names: float | None = None,
 ) -> QTransform:
-    """Paint axes and curves. The transform places further data: it maps (x, y) to the view."""
+    """Paint axes and curves. The transform places further data: it maps (x, y) to the view.
+
+    Given `room_for_names`, the x axis has no ticks, and that much height is left free under it.
+    """
     plot, whole = _plot(), QRectF(QPointF(), size)
     plot.clear()
+    plot.getAxis("bottom").setHeight(room_for_names or _BOTTOM)
+    plot.getAxis("bottom").setTicks([[]] if room_for_names else None)
     plot.resize(size.toSize())
     plot.resizeEvent(None)  # a hidden widget is sent none
     plot.plotItem.layout.activate()

@@ -11,6 +11,7 @@ from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD, Style
 
 # Marks differ in shape as well as in colour, so that they can be told apart in greyscale.
 Mark = Literal["plain", "faint", "open", "dashed", "boxed", "filled", "unknown"]
+Sample = Literal["line", "marker", "bar"]
 
 _LINE, _SAMPLE, _GAP = 20, 26, 12
 _SERIES_DASHES: tuple[Dashes, ...] = ((), (4, 2), (1, 1.5), (6, 2, 1, 2))
@@ -21,11 +22,25 @@ class Entry(NamedTuple):
 
     text: str
     mark: Mark | int
+    sample: Sample = "line"  # of the series
 
 
 def series_style(canvas: Canvas, number: int) -> tuple[str, Dashes]:
     colors = canvas.colors.series
     return colors[number % len(colors)], _SERIES_DASHES[number % len(_SERIES_DASHES)]
+
+
+def draw_marker(canvas: Canvas, x: float, y: float, number: int, size: float = 2.4) -> None:
+    """Round, square, hollow round or hollow square."""
+    color, is_hollow = series_style(canvas, number)[0], number % 4 >= 2
+    rect, radius = centred(x, y, 2 * size, 2 * size), 0 if number % 2 else size
+    canvas.box(rect, canvas.colors.paper if is_hollow else color, color * is_hollow, radius=radius)
+
+
+def draw_bar(canvas: Canvas, rect: QRectF, number: int) -> None:
+    """Every other series is hollow, as neighbouring hues can be the same grey."""
+    color = series_style(canvas, number)[0]
+    canvas.box(rect, canvas.colors.paper if number % 2 else color, color, radius=0)
 
 
 def marked_box(x: float, y: float, text: str, style: Style) -> QRectF:
@@ -73,8 +88,13 @@ class Key:
         for entry, x, row in self.places:
             y = (row + 0.5) * _LINE
             if isinstance(entry.mark, int):
-                color, dashes = series_style(canvas, entry.mark)
-                canvas.line([(x, y), (x + _SAMPLE - 6, y)], color, 1.8, dashes)
+                if entry.sample == "bar":
+                    draw_bar(canvas, centred(x + 13, y, 14, 9), entry.mark)
+                elif entry.sample == "marker":
+                    draw_marker(canvas, x + 15, y, entry.mark, 3)
+                else:
+                    color, dashes = series_style(canvas, entry.mark)
+                    canvas.line([(x, y), (x + _SAMPLE - 6, y)], color, 1.8, dashes)
                 canvas.text(x + _SAMPLE, y, entry.text, SMALL)
             else:
                 draw_marked(canvas, x + self._width(entry) / 2, y, entry.text, SMALL, entry.mark)

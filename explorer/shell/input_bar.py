@@ -1,9 +1,11 @@
 """The input, the examples, and the right answer if the user has one."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtGui import QTextCursor
+from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QPushButton, QWidget
 
 from groundtree.engine.catalog import Lab
 from groundtree.explorer.shell.inspection import Inspection
@@ -24,6 +26,47 @@ class GoldDialog(QDialog):
         self.resize(640, 320)
 
 
+def _examples_button(inspection: Inspection, use: Callable[[str], object]) -> QPushButton:
+    def list_examples() -> None:
+        menu.clear()
+        for example in inspection.spec.examples:
+            menu.addAction(example.title, partial(use, example.text))
+
+    made = button("Examples", None, kind="menu")
+    made.setMenu(menu := QMenu(made))
+    menu.aboutToShow.connect(list_examples)
+    return made
+
+
+class InputEditor(QWidget):
+    """For an input of many lines, which is answered as it is typed."""
+
+    def __init__(self, lab: Lab, inspection: Inspection) -> None:
+        super().__init__()
+        self.inspection = inspection
+        self.field = QPlainTextEdit(inspection.query.text, tabChangesFocus=True)
+        self.field.setPlaceholderText(lab.input_hint)
+        self.field.setAccessibleName(lab.input_hint)
+        examples = _examples_button(inspection, lambda text: inspection.ask(text=text))
+        self.setLayout(column(examples, self.field))
+        self.setFixedWidth(236)
+        self.field.textChanged.connect(self._ask)
+        inspection.asked.connect(self._show_query)
+
+    def _ask(self) -> None:
+        if (text := self.field.toPlainText()) != self.inspection.query.text:
+            self.inspection.ask(text=text)
+
+    def _show_query(self) -> None:
+        """As an edit, so that Ctrl+Z brings back what the user had written."""
+        if (text := self.inspection.query.text) != self.field.toPlainText():
+            self.field.blockSignals(True)
+            self.field.selectAll()
+            self.field.insertPlainText(text)
+            self.field.moveCursor(QTextCursor.MoveOperation.Start)
+            self.field.blockSignals(False)
+
+
 class InputBar(QWidget):
     submitted = Signal()
 
@@ -32,15 +75,14 @@ class InputBar(QWidget):
         self.lab, self.inspection = lab, inspection
         self.field = text_field(lab.input_hint)
         self.field.returnPressed.connect(self._submit)
-        self.examples = QMenu(self)
-        self.examples.aboutToShow.connect(self._list_examples)
-        examples = button("Examples", None, kind="menu")
-        examples.setMenu(self.examples)
+        examples = _examples_button(inspection, self._ask)
         self.gold = button(
             "Gold…", self.edit_gold, "Paste the right answer, or correct the model's"
         )
         self.setLayout(row(self.field, examples, self.gold, grow=self.field))
         self.gold.setVisible(bool(lab.gold_hint))
+        if lab.input_lines > 1:
+            self.hide()  # an `InputEditor` stands beside the page instead
         self._shown = self._asked = ""
         inspection.asked.connect(self._show_query)
         inspection.answered.connect(self._show_answered)
@@ -70,11 +112,6 @@ class InputBar(QWidget):
         self._show(text)
         self.inspection.ask(text=text)
         self.submitted.emit()
-
-    def _list_examples(self) -> None:
-        self.examples.clear()
-        for example in self.inspection.spec.examples:
-            self.examples.addAction(example.title, partial(self._ask, example.text))
 
     def edit_gold(self) -> None:
         """It opens on the last attempt if that was refused, so that a typo loses nothing."""

@@ -16,16 +16,18 @@ from groundtree.explorer.export.figure import Figure
 from groundtree.explorer.export.files import exporting
 from groundtree.explorer.shell.corpus_page import CorpusPage
 from groundtree.explorer.shell.details import Details
+from groundtree.explorer.shell.experiments_page import ExperimentsPage
 from groundtree.explorer.shell.export_dialog import ExportDialog
+from groundtree.explorer.shell.input_bar import InputEditor
 from groundtree.explorer.shell.inspect_page import InspectPage
 from groundtree.explorer.shell.inspection import Inspection
 from groundtree.explorer.shell.jobs import Engine, Job
 from groundtree.explorer.shell.page import Page
 from groundtree.explorer.shell.panel import Panel
 from groundtree.explorer.shell.train_page import TrainPage, runs_folder
-from groundtree.explorer.shell.widgets import column, label, row, tab_bar
+from groundtree.explorer.shell.widgets import column, framed, label, row, tab_bar
 
-MODES = ("Inspect", "Corpus", "Train")
+MODES = ("Inspect", "Corpus", "Train", "Experiments")
 
 
 def _model_box(name: str) -> QComboBox:
@@ -55,20 +57,26 @@ class LabPage(QWidget):
         for path in sorted(runs_folder().glob("*/weights.safetensors")):
             if path.parent.name.rsplit("-", 2)[0] in (model.id for model in lab.models):
                 self._offer(path.parent.name, str(path.parent))
-        for mode in MODES:
-            self.modes.addTab(mode)
         self.inspect = InspectPage(lab, self.inspection)
         self.corpus = CorpusPage(lab, self.inspection, engine.scoring)
         self.train = TrainPage(lab, self.inspection, engine)
-        for page in (self.inspect, self.corpus, self.train):
+        self.pages: list[Page] = [self.inspect, self.corpus, self.train]
+        if lab.experiments:
+            self.pages.append(ExperimentsPage(lab, engine.training))
+        for mode, page in zip(MODES, self.pages, strict=False):
+            self.modes.addTab(mode)
             self.stack.addWidget(page)
             page.entered.connect(self._enter)
             page.exporting.connect(self.export)
-        for cursor in (self.inspect.shared, self.train.shared):
+        for cursor in {page.shared for page in self.pages}:
             cursor.pointed.connect(self._show_numbers)
 
-        choosers = label("Model", "soft"), self.models, label("  Compare", "soft"), self.rivals
-        work = column(row(self.modes, None, *choosers), self.stack, grow=self.stack)
+        self.choosers = framed(
+            row(label("Model", "soft"), self.models, label("  Compare", "soft"), self.rivals)
+        )
+        self.editor = InputEditor(lab, self.inspection) if lab.input_lines > 1 else None
+        body = row(*filter(None, [self.editor]), self.stack, grow=self.stack)
+        work = column(row(self.modes, None, self.choosers), body, grow=body)
         layout = row(work, self.details, grow=work, gap=16)
         layout.setContentsMargins(14, 6, 10, 8)
         self.setLayout(layout)
@@ -91,7 +99,7 @@ class LabPage(QWidget):
 
     @property
     def page(self) -> Page:
-        return (self.inspect, self.corpus, self.train)[self.modes.currentIndex()]
+        return self.pages[self.modes.currentIndex()]
 
     def _offer(self, name: str, model: str) -> None:
         for box in (self.models, self.rivals):
@@ -113,7 +121,9 @@ class LabPage(QWidget):
         self.details.options.show_fields(fields(spec.options), inspection.query.options)
         changes = {"model": model, "options": self.details.options.changes()}
         if spec.examples != inspection.spec.examples:  # it takes another kind of input
-            changes |= {"text": spec.examples[0].text, "compare": ""}
+            changes["text"] = spec.examples[0].text
+        if spec.views != inspection.spec.views:
+            changes["compare"] = ""
             self.rivals.setCurrentIndex(0)
         inspection.spec = spec
         inspection.ask(None, **changes)
@@ -128,6 +138,9 @@ class LabPage(QWidget):
 
     def _show_mode(self, index: int) -> None:
         self.stack.setCurrentIndex(index)
+        if self.editor:
+            self.editor.setVisible(self.page is self.inspect)
+        self.choosers.setEnabled(not isinstance(self.page, ExperimentsPage))
         self._enter(self.page.panels[0])
 
     def _enter(self, panel: Panel) -> None:

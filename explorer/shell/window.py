@@ -95,8 +95,9 @@ class Window(QMainWindow):
 
     def _edit_input(self) -> None:
         self._show_mode(0)
-        self.lab.inspect.input.field.setFocus()
-        self.lab.inspect.input.field.selectAll()
+        field = (self.lab.editor or self.lab.inspect.input).field
+        field.setFocus()
+        field.selectAll()
 
     def _choose_file(self) -> None:
         if path := QFileDialog.getOpenFileName(self, "Open data")[0]:

@@ -16,7 +16,10 @@ def _views() -> dict[type, type[View[Any]]]:
     for module in pkgutil.iter_modules(__path__, f"{__name__}."):
         importlib.import_module(module.name)
     # `class TreeView(View[ParseTree])` says all that is needed.
-    return {get_args(vars(kind)["__orig_bases__"][0])[0]: kind for kind in View.__subclasses__()}
+    kinds: list[type[View[Any]]] = View.__subclasses__()
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    return {get_args(vars(kind)["__orig_bases__"][0])[0]: kind for kind in kinds}
 
 
 def view_of(result: Result) -> View[Any]:

@@ -1,54 +1,127 @@
-"""Lines over a pair of axes."""
+"""Lines, scatters and bars over a pair of axes."""
 
-from PySide6.QtCore import QPointF, QSizeF
+from collections.abc import Sequence
+from typing import TypeVar
 
-from groundtree.engine.results import Curves, show_number
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QColor, QPolygonF, QTransform
+
+from groundtree.engine.results import Curves, Points, Series, show_number
+from groundtree.engine.results.curves import Plot
+from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DASHED, Canvas, centred, pen
-from groundtree.explorer.drawing.key import Entry, series_style
+from groundtree.explorer.drawing.fonts import SMALL
+from groundtree.explorer.drawing.key import Entry, Sample, draw_bar, draw_marker, series_style
 from groundtree.explorer.views.base import View
 
-_MOST_DOTS = 40
+Kind = TypeVar("Kind", bound=Plot)
+
+_MOST_DOTS, _MOST_SPOTS = 40, 2000
+_NAME_LINE, _MOST_NAME_LINES = 13, 3
 
 
-def _range(values: list[float], margin: float) -> tuple[float, float]:
+def _range(values: Sequence[float], margin: float) -> tuple[float, float]:
     low, high = min(values, default=0), max(values, default=1)
     extra = margin * (high - low) or 0.05 * abs(high) or 1
     return low - extra, high + extra
 
 
-class CurvesView(View[Curves]):
+class _PlotView(View[Kind]):
     flows, natural_width = True, 360.0
+    has_lines = False
 
-    def __init__(self, result: Curves) -> None:
+    def __init__(self, result: Kind) -> None:
         super().__init__(result)
-        self.key = [Entry(series.name, series.style) for series in result.series]
+        self.caption = result.caption
+        sample: Sample = "line" if self.has_lines else "bar" if result.x_names else "marker"
+        self.key = [Entry(s.name, s.style, sample) for s in result.series if s.name]
+        heights = [y for s in result.series for y in (*s.y, *s.low, *s.high)]
+        self.x_range = _range([x for series in result.series for x in series.x], 0.03)
+        self.y_range = _range(heights, 0.06)
+        if result.x_names:
+            self.x_range = -0.5, len(result.x_names) - 0.5
+            self.natural_width = min(max(360.0, 70.0 * len(result.x_names)), 720.0)
+        if sample == "bar":  # a bar's length means nothing unless it starts from zero
+            low, high = _range([0, *heights], 0.06)
+            self.y_range = low * (min(heights, default=0) < 0), high
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         self.size = QSizeF(int(width), int(height or min(0.62 * width, 340)))
         return self.size
 
-    def paint(self, canvas: Canvas, step: int) -> None:
+    def paint_axes(self, canvas: Canvas) -> QTransform:
         # pyqtgraph takes longer to import than the window takes to open.
         from groundtree.explorer.drawing.axes import paint_axes
 
-        curves = self.result
-        styles = [series_style(canvas, series.style) for series in curves.series]
-        x_range = _range([x for series in curves.series for x in series.x], 0.02)
-        y_range = _range([y for series in curves.series for y in series.y], 0.06)
-        lines = [
-            (series.x, series.y, pen(color, 1.6, dashes))
-            for series, (color, dashes) in zip(curves.series, styles, strict=True)
-        ]
-        titles = curves.x_label, curves.y_label
-        to_view = paint_axes(canvas, self.size, titles, (x_range, y_range), lines)
-        if curves.mark is not None and not canvas.printing:
-            ends = (to_view.map(QPointF(curves.mark, y)) for y in y_range)
+        plot, lines = self.result, []
+        for series in plot.series if self.has_lines else ():
+            color, dashes = series_style(canvas, series.style)
+            lines.append((series.x, series.y, pen(color, 1.6, dashes)))
+        room = (self.size.width() - 72) / max(len(plot.x_names), 1) - 4
+        names = [fonts.wrap(name, room, SMALL)[:_MOST_NAME_LINES] for name in plot.x_names]
+        below = _NAME_LINE * max(map(len, names)) + 6 if names else None
+        titles, ranges = (plot.x_label, plot.y_label), (self.x_range, self.y_range)
+        to_view = paint_axes(canvas, self.size, titles, ranges, lines, below)
+        for x, name in enumerate(names):
+            foot = to_view.map(QPointF(x, self.y_range[0]))
+            for row, line in enumerate(name):
+                y = foot.y() + 10 + row * _NAME_LINE
+                canvas.text(foot.x(), y, line, SMALL, canvas.colors.soft, "center")
+        if plot.mark is not None and not canvas.printing:
+            ends = (to_view.map(QPointF(plot.mark, y)) for y in self.y_range)
             canvas.line([(end.x(), end.y()) for end in ends], canvas.colors.faint, 1, DASHED)
-        for series, (color, _) in zip(curves.series, styles, strict=True):
-            stride = max(1, len(series.x) // 100)
-            for x, y in zip(series.x[::stride], series.y[::stride], strict=True):
-                at = to_view.map(QPointF(x, y))
-                tip = f"{series.name}\n{titles[0]}: {x:g}\n{titles[1]}: {show_number(y)}"
-                is_lit = canvas.spot(centred(at.x(), at.y(), 12, 12), tip, (series.name, x))
+        return to_view
+
+    def spot(self, canvas: Canvas, rect: QRectF, series: Series, at: int) -> bool:
+        plot, x = self.result, series.x[at]
+        across = plot.x_names[round(x)] if plot.x_names else f"{x:g}"
+        lines = [series.name, *series.names[at : at + 1], f"{plot.x_label or 'x'}: {across}"]
+        lines.append(f"{plot.y_label}: {show_number(series.y[at])}")
+        if series.low:
+            lines.append(f"from {show_number(series.low[at])} to {show_number(series.high[at])}")
+        return canvas.spot(rect, "\n".join(filter(None, lines)), (series.name, x, series.y[at]))
+
+
+class CurvesView(_PlotView[Curves]):
+    has_lines = True
+
+    def paint(self, canvas: Canvas, step: int) -> None:
+        to_view = self.paint_axes(canvas)
+        for series in self.result.series:
+            if series.low:
+                edge = zip(series.x + series.x[::-1], series.low + series.high[::-1], strict=True)
+                tint = QColor(series_style(canvas, series.style)[0])
+                tint.setAlphaF(0.16)
+                canvas.painter.setPen(QColor("transparent"))
+                canvas.painter.setBrush(tint)
+                canvas.painter.drawPolygon(to_view.map(QPolygonF([QPointF(*p) for p in edge])))
+            for at in range(0, len(series.x), max(1, len(series.x) // 100)):
+                point = to_view.map(QPointF(series.x[at], series.y[at]))
+                is_lit = self.spot(canvas, centred(point.x(), point.y(), 12, 12), series, at)
                 if is_lit or len(series.x) <= _MOST_DOTS:
-                    canvas.dot((at.x(), at.y()), 2.4, color)
+                    draw_marker(canvas, point.x(), point.y(), series.style)
+
+
+class PointsView(_PlotView[Points]):
+    def paint(self, canvas: Canvas, step: int) -> None:
+        to_view, every = self.paint_axes(canvas), self.result.series
+        for number, series in enumerate(every):
+            for at, (x, y) in enumerate(zip(series.x, series.y, strict=True)):
+                if self.result.x_names:
+                    self._paint_bar(canvas, to_view, number, at)
+                    continue
+                point = to_view.map(QPointF(x, y))
+                if len(series.x) <= _MOST_SPOTS:
+                    self.spot(canvas, centred(point.x(), point.y(), 9, 9), series, at)
+                size = 2.6 if len(series.x) <= 5 * _MOST_DOTS else 1.4
+                draw_marker(canvas, point.x(), point.y(), series.style, size)
+
+    def _paint_bar(self, canvas: Canvas, to_view: QTransform, number: int, at: int) -> None:
+        series, width = self.result.series[number], 0.76 / len(self.result.series)
+        left = series.x[at] - 0.38 + number * width
+        bar = to_view.mapRect(QRectF(left, 0, width, series.y[at]).normalized())
+        self.spot(canvas, bar.adjusted(0, -6, 0, 0), series, at)
+        draw_bar(canvas, bar.adjusted(0.7, 0, -0.7, 0), series.style)
+        if series.low:
+            ends = (to_view.map(QPointF(0, y[at])).y() for y in (series.low, series.high))
+            canvas.line([(bar.center().x(), y) for y in ends], canvas.colors.ink, 1.2)

@@ -1,0 +1,107 @@
+"""Experiments: the lectures' tables and figures, as recorded, and a way to run them again."""
+
+import time
+from functools import partial
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox
+
+from groundtree.engine.catalog import Experiment, Lab
+from groundtree.engine.errors import InputError, describe
+from groundtree.engine.events import Event, Note
+from groundtree.engine.experiments import RECORD, experimenting, read_outcome
+from groundtree.engine.runs.workers import Ended
+from groundtree.explorer.shell.inspection import Cursor
+from groundtree.explorer.shell.jobs import Job, Pool
+from groundtree.explorer.shell.page import Page
+from groundtree.explorer.shell.panel import Tab
+from groundtree.explorer.shell.widgets import Line, button, column, label, row
+
+
+def results_folder() -> Path:
+    return user_data_path("groundtree") / "experiments"
+
+
+class ExperimentsPage(Page):
+    def __init__(self, lab: Lab, pool: Pool) -> None:
+        super().__init__(Cursor())
+        self.lab, self.pool = lab, pool
+        self.jobs: dict[str, Job] = {}
+        self.which, self.version = QComboBox(), QComboBox(minimumContentsLength=17)
+        self.which.setAccessibleName("Experiment")
+        self.which.setMinimumWidth(200)
+        self.version.setAccessibleName("Result")
+        self.which.addItems([experiment.title for experiment in lab.experiments])
+        self.quick = button(
+            "Quick run", partial(self._start, True), "A small version, to try it out"
+        )
+        self.again = button("Run again", partial(self._start, False), kind="primary")
+        top = row(self.which, self.version, self.quick, self.again, grow=self.which)
+        self.about, self.headline = label(kind="soft", wraps=True), label(kind="title", wraps=True)
+        self.panel, self.provenance = self.new_panel(), Line()
+        parts = top, self.about, self.headline, self.message, self.panel, self.provenance
+        self.setLayout(column(*parts, grow=self.panel))
+        self.which.currentIndexChanged.connect(lambda: self._list_versions())
+        self.version.activated.connect(self._show)
+
+    @property
+    def experiment(self) -> Experiment:
+        return self.lab.experiments[self.which.currentIndex()]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not self.version.count():
+            self._list_versions()
+
+    def _list_versions(self, current: Path | None = None) -> None:
+        """The recorded result, then the user's own, newest first."""
+        self.version.clear()
+        self.version.addItem("as recorded", str(self.experiment.recorded))
+        for path in sorted((results_folder() / self.experiment.id).glob(f"*/{RECORD}"))[::-1]:
+            self.version.addItem(path.parent.name, str(path.parent))
+        self.version.setCurrentIndex(max(0, self.version.findData(str(current))))
+        self._show()
+
+    def _show(self) -> None:
+        self.about.setText(self.experiment.description)
+        self.message.say("")
+        self._show_buttons()
+        try:
+            outcome = read_outcome(Path(self.version.currentData()))
+        except (InputError, OSError) as error:
+            outcome = None
+            self.message.say(describe(error))
+        self.headline.setText(outcome.headline if outcome else "")
+        self.provenance.setText(outcome.provenance if outcome else "")
+        results = outcome.report.results if outcome else {}
+        tabs = [Tab(title, result) for title, result in results.items()]
+        self.panel.show_tabs(tabs or [Tab("Result", None, absence="Run it to see its result.")])
+        self.entered.emit(self.panel)
+
+    def _show_buttons(self) -> None:
+        for each in (self.quick, self.again):
+            each.setEnabled(self.experiment.id not in self.jobs)
+
+    def _start(self, quick: bool) -> None:
+        name = self.experiment.id
+        folder = results_folder() / name / (time.strftime("%Y%m%d-%H%M%S") + "-quick" * quick)
+        self.jobs[name] = job = Job(f"Experiment {name}", experimenting, name, quick, folder)
+        job.heard.connect(partial(self._hear, notes := list[str]()))
+        job.ended.connect(partial(self._end, name, folder, notes))
+        self._show_buttons()
+        self.pool.submit(job)
+
+    @staticmethod
+    def _hear(notes: list[str], event: Event) -> None:
+        if isinstance(event, Note) and event.text not in notes:
+            notes.append(event.text)
+
+    def _end(self, name: str, folder: Path, notes: list[str], ended: Ended) -> None:
+        del self.jobs[name]
+        self._show_buttons()
+        if ended.how == "done" and name == self.experiment.id:
+            self._list_versions(folder)
+            self.message.say(" · ".join([f"Saved in {folder}", *notes]), "soft")
+        elif ended.message:
+            self.message.say(f"{name}: {ended.message}")
