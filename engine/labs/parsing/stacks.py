@@ -125,8 +125,8 @@ class Stacks:
             items.index_copy_(0, network.on_device(np.flatnonzero(reduces)), phrases)
 
         # Hypotheses that open the same label, or shift the same word, push equal items.
-        same = np.where(opens, -actions, self.next_word(nodes) if word_items is None else created)
-        same = np.where(reduces, self.lengths.sum() + created, same)
+        is_own_word, unique = shifts & (word_items is None), self.lengths.sum() + created
+        same = np.where(opens, -actions, np.where(is_own_word, self.next_word(nodes), unique))
         _, firsts, back = np.unique(same, return_index=True, return_inverse=True)
         old, hidden = self.states[None].unbind(dim=2), items[None]
         new: list[Tensor] = []
