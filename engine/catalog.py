@@ -64,7 +64,7 @@ class ModelSpec:
     def leading_view(self, available: Container[str]) -> ViewSpec:
         """The one to show first. A view that needed something more of the user was asked for."""
         main = [view for view in self.views if view.slot == "main" and view.name in available]
-        return next((view for view in main if view.needs), main[0])
+        return next((view for view in main if view.needs), (main or self.views)[0])
 
 
 @dataclass(frozen=True)

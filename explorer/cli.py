@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
@@ -20,7 +21,12 @@ from groundtree.engine.settings import fields
 from groundtree.engine.trees.files import scoring
 from groundtree.explorer.terminal import follow, metrics_text, say
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+app = typer.Typer(
+    add_completion=False,
+    context_settings={"max_content_width": 100},
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 
 Model = Annotated[str, typer.Argument(help="A shipped model's id, or a run folder.")]
 Input = Annotated[str, typer.Argument(metavar="INPUT", help="One input, such as a sentence.")]
@@ -69,8 +75,16 @@ def _inspected(query: Query) -> Inspected:
     return next(jobs.inspection(query))
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"groundtree {metadata.version('groundtree')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _help() -> None:
+def _help(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version)] = False,
+) -> None:
     """Explore models that learn the structure of language and tie it to a world.
 
     `groundtree [FILE]` opens the app. None of the commands below needs a display.
@@ -146,7 +160,7 @@ def figure(
 ) -> None:
     """Export views of one input. The file's suffix picks the format."""
     from groundtree.explorer.export import Figure
-    from groundtree.explorer.export.files import exporting, format_of
+    from groundtree.explorer.export.files import FILMS, exporting, format_of
 
     spec = catalog.find(model)[0]
     views = list(map(spec.view, view or ()))
@@ -155,7 +169,9 @@ def figure(
     found = _inspected(
         Query(_named(model), text, gold, made, rank - 1, compare, snapshot, _values(values))
     )
-    views = views or [spec.leading_view(found.results)]
+    is_stepped = step is not None or each_step or filmstrip or output.suffix.lower() in FILMS
+    suited = [name for name, result in found.results.items() if result.steps or not is_stepped]
+    views = views or [spec.leading_view(suited)]
     for wanted in views:
         if wanted.name not in found.results:
             raise InputError(f"the view {wanted.name} needs {wanted.needs or 'a run of the model'}")

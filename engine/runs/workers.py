@@ -82,6 +82,7 @@ class Worker:
                 if isinstance(event := self._pipe.recv(), Ended):
                     self._is_idle.set()
                 listener(event)
+        self._is_idle.set()
         self.process.join()
         code = self.process.exitcode or 0
         cause = f"killed by signal {-code}" if code < 0 else f"exit status {code}"
@@ -96,10 +97,8 @@ class Worker:
         self._outbox.submit(self._pipe.send, None)
 
     def close(self, patience: float = 0) -> None:
-        """End the process, after waiting this many seconds at most for its job to stop."""
-        if patience:
-            self.cancel()
-            self._is_idle.wait(patience)
+        """End the process, after waiting this many seconds at most for its job to end."""
+        self._is_idle.wait(patience)
         self.process.kill()
         self._reader.join()
         self._outbox.shutdown()

@@ -17,6 +17,7 @@ UNKNOWN_WORDS = Entry("italics: unknown to the model", "faint")
 
 _LEVEL, _HALF_LABEL, _TAG_ROW, _WORD_GAP = 33.0, 9.5, 13.0, 10.0
 _LONGEST_WORD = 300.0
+_LEVELS_IN_SIGHT = 11  # in a taller tree, a shallow phrase would be out of sight of its words
 
 
 def word_link(position: int) -> Link:
@@ -69,7 +70,8 @@ class WordRow:
 class TreeShape:
     """Every part keeps its place at every step. Heights run from the root's label to the words."""
 
-    def __init__(self, tree: Tree, row: WordRow) -> None:
+    def __init__(self, tree: Tree, row: WordRow, *, low: bool = False) -> None:
+        """Sisters stand level, unless phrases are to be `low`: as near their words as they can."""
         self.tree, self.row, self.visits = tree, row, list(tree.walk())
         self.x, self.depth = [0.0] * len(tree.spans), [0] * len(tree.spans)
         self.closed_at = [0] * len(tree.spans)  # the first step at which the phrase is complete
@@ -85,8 +87,16 @@ class TreeShape:
                 unclosed.append((index, []))
             elif unclosed:
                 unclosed[-1][1].append(row.x[index] if kind == "word" else self.x[index])
+        if low or max(self.depth, default=0) >= _LEVELS_IN_SIGHT:
+            self._lower_phrases()
         self._leaves = (max(self.depth, default=0) + 1) * _LEVEL + 1
         self.height = self._leaves + _TAG_ROW * any(tree.tags) + 1
+
+    def _lower_phrases(self) -> None:
+        self.depth = [max(self.depth, default=0)] * len(self.depth)
+        for (kind, index), parent in zip(self.visits, self.parents, strict=True):
+            if kind == "close" and parent is not None:
+                self.depth[parent] = min(self.depth[parent], self.depth[index] - 1)
 
     def place(self, visit: Visit) -> Point:
         kind, index = visit
@@ -119,8 +129,7 @@ class TreeShape:
             if parent is not None:
                 bend = from_down + _LEVEL - _HALF_LABEL
                 points = [(from_x, y(from_down + _HALF_LABEL)), (x, y(bend))]
-                if kind == "word":
-                    points.append((x, y(self._leaves)))
+                points.append((x, y(self._leaves if kind == "word" else down - _HALF_LABEL)))
                 is_missing = kind == "open" and marks[index] == "dashed"
                 canvas.line(points, colors.soft, 0.9, DASHED if is_missing else ())
             if kind == "word":

@@ -120,7 +120,7 @@ class CorpusTable(QTableView):
             cells = (column.show(row[at])[:80] for row in event.rows[:30])
             heading = fonts.width(column.heading, fonts.SMALL_BOLD) + 26
             self.setColumnWidth(
-                at, int(min(340, max(52, heading, *(fonts.width(c) + 14 for c in cells))))
+                at, int(min(320, max(52, heading, *(fonts.width(c) + 18 for c in cells))))
             )
         self.horizontalHeader().setSortIndicator(
             event.worst_first or 0, Qt.SortOrder.AscendingOrder

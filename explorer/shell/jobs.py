@@ -121,14 +121,14 @@ class Pool(QObject):
             if self._waiting and not lane.job:
                 lane.start(self._waiting.popleft())
 
-    def close(self) -> None:
-        """Running jobs get a moment to stop by themselves: training then saves a checkpoint."""
+    def close(self, patience: float = 0, *, cancelling: bool = True) -> None:
+        """Each running job gets this many seconds to end by itself."""
         self._waiting.clear()
         for lane in self.lanes:
             if worker := lane.worker:
-                if job := lane.job:
-                    job.blockSignals(True)
-                worker.close(_GRACE_MS / 1000 * bool(job and lane.background))
+                if cancelling:
+                    worker.cancel()
+                worker.close(patience * bool(lane.job))
                 lane.worker = lane.job = None
 
 
@@ -143,5 +143,7 @@ class Engine:
         self.pools = self.inspecting, self.scoring, self.training, self.exporting
 
     def close(self) -> None:
-        for pool in self.pools:
-            pool.close()
+        self.inspecting.close()
+        self.scoring.close()
+        self.training.close(_GRACE_MS / 1000)  # time to save a checkpoint
+        self.exporting.close(60, cancelling=False)  # the user has asked for that file

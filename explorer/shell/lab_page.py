@@ -30,8 +30,8 @@ from groundtree.explorer.shell.widgets import column, framed, label, row, tab_ba
 MODES = ("Inspect", "Corpus", "Train", "Experiments")
 
 
-def _model_box(name: str) -> QComboBox:
-    box = QComboBox(minimumContentsLength=14, maxVisibleItems=24)
+def _model_box(name: str, characters: int) -> QComboBox:
+    box = QComboBox(minimumContentsLength=characters, maxVisibleItems=24)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     box.view().setMinimumWidth(230)
     box.setAccessibleName(name)
@@ -50,7 +50,7 @@ class LabPage(QWidget):
         self.inspection.ask()  # first, so that the engine loads while the widgets are made
 
         self.modes, self.stack, self.details = tab_bar("modes"), QStackedWidget(), Details()
-        self.models, self.rivals = _model_box("Model"), _model_box("Compare with")
+        self.models, self.rivals = _model_box("Model", 20), _model_box("Compare with", 11)
         self.rivals.addItem("nothing", "")
         for model in lab.models:
             self._offer(model.id, model.id)

@@ -25,7 +25,9 @@ class ComparisonView(View[Comparison]):
     def __init__(self, result: Comparison) -> None:
         super().__init__(result)
         self.row = WordRow([result.predicted, result.gold], result.read_as, left=_NAME_COLUMN)
-        self.above, self.below = (TreeShape(tree, self.row) for _, tree, _ in result.sides)
+        self.above, self.below = (
+            TreeShape(tree, self.row, low=True) for _, tree, _ in result.sides
+        )
         self.caption = result.headline[0].upper() + result.headline[1:]
         found = {*result.judgement.gold, *result.judgement.predicted}
         self.key = [Entry(str(verdict), _MARKS[verdict]) for verdict in _MARKS if verdict in found]

@@ -55,7 +55,7 @@ class TableView(View[Table]):
             action = None if table.chosen is None else Choose(index)
             canvas.spot(rect, tip, (id(self), index), action=action)
             if table.bars is not None and isinstance(rate := table.rows[index][table.bars], float):
-                room = grid.widths[table.bars] - self.wanted[table.bars]
+                room = grid.widths[table.bars] - self.wanted[table.bars] - 8
                 bar = QRectF(grid.lefts[table.bars] + 6, rect.center().y() - 5, rate * room, 10)
                 if room > 16:
                     canvas.box(bar, canvas.colors.accent, radius=1.5)

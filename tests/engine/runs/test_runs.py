@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 import torch
@@ -93,3 +94,13 @@ def test_weights_move_between_devices(device, tmp_path, tiny):
     engine.train("rnng", tmp_path, device=device, steps=12, **tiny)
     here, there = (engine.evaluate(tmp_path, device=d, max_length=6) for d in ("cpu", device))
     assert here["f1"] == pytest.approx(there["f1"], abs=0.05)
+
+
+def test_a_run_saved_in_format_1_opens_and_resumes(tmp_path):
+    """Never regenerate this folder: it stands for the runs that users have saved."""
+    saved = shutil.copytree(Path(__file__).parents[2] / "data" / "run-format-1", tmp_path / "run")
+    moves = ["NT(S)", "GEN", "GEN", "GEN", "GEN"]
+    results = engine.inspect(saved, "The dog sleeps.", moves=moves)
+    assert results["beam"].rows[0][1] == pytest.approx(-28.46, abs=0.01)
+    engine.train("rnng", saved, steps=22)
+    assert [row["step"] for row in Run(saved).history()] == [5, 10, 15, 20, 22]

@@ -1,0 +1,44 @@
+"""Every experiment in the catalogue, as recorded. Each lab's own tests run its experiments."""
+
+import json
+
+import pytest
+from pypdf import PdfReader
+
+from groundtree.engine import catalog
+from groundtree.engine.results import Points, Series
+from groundtree.explorer.cli import run
+from groundtree.explorer.shell import experiments_page
+
+
+@pytest.mark.parametrize("name", catalog.experiments())
+def test_the_recorded_result_is_of_a_full_run_and_exports(name, tmp_path, capsys, qapp):
+    assert run(["experiment", name, "--recorded", "-o", str(tmp_path)]) == 0
+    saved = json.loads((tmp_path / "experiment.json").read_text(encoding="utf-8"))
+    assert saved["command"] == f"groundtree experiment {name}"
+    assert saved["headline"] in capsys.readouterr().out
+    figures = list(tmp_path.glob("*.pdf"))
+    assert len(figures) == len(list(tmp_path.glob("*.csv"))) == len(saved["results"])
+    assert all(PdfReader(figure).pages[0].extract_text() for figure in figures)
+
+
+def test_the_app_shows_every_recorded_result(shared_window, monkeypatch, tmp_path):
+    monkeypatch.setattr(experiments_page, "results_folder", lambda: tmp_path)
+    for position, lab in enumerate(catalog.labs()):
+        shared_window.labs.setCurrentRow(position)
+        shared_window.lab.modes.setCurrentIndex(3)
+        assert shared_window.lab.modes.count() == 3 + bool(lab.experiments)
+        for index, experiment in enumerate(lab.experiments):
+            (page := shared_window.lab.page).which.setCurrentIndex(index)
+            assert page.panel.view
+            assert experiment.id in page.provenance.text()
+
+
+def test_seeds_become_a_mean_in_a_band():
+    series = Series.over_seeds("model", [0, 1], [[1, 4], [3, 8]], style=0)
+    plot = Points("size", "score", (series,), x_names=("small", "large"))
+    assert plot.csv().splitlines() == [
+        "series,size,score,low,high",
+        "model,small,2.0,1,3",
+        "model,large,6.0,4,8",
+    ]
