@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from groundtree.engine.labs.parsing.network import Rnng
 from groundtree.engine.labs.parsing.schedule import Ints
@@ -27,6 +28,7 @@ from groundtree.engine.trees.transitions import REDUCE, WORD
 Floats = NDArray[np.float64]
 
 _MOST_OPENED_AT_ONCE = 40
+_COMMON = 512  # the first tokens: the spelling classes, then the most frequent words
 
 
 class Parse(NamedTuple):
@@ -49,22 +51,42 @@ class _Search:
         self.lengths = np.array([len(sentence) for sentence in sentences])
         self.stacks = Stacks(network, network.read(self.tokens, self.lengths), self.lengths)
         # Stored column by column, the table multiplies a few rows at a time much faster.
-        self.embeddings = self.stacks.reading.embeddings.T.contiguous().T
+        self.every = self.stacks.reading.embeddings.T.contiguous()  # [d, V]
+        self.common = self.every[:, :_COMMON].contiguous()
 
-    def _extensions(self, nodes: Ints, scores: Floats, bars: Floats) -> tuple[Floats, Floats]:
+    def _word_log_probs(self, summary: Tensor, nodes: Ints, needed: Floats) -> Floats:
+        """[n], of each node's next word; exact if it is above what is `needed`, else a bound.
+
+        The softmax over the vocabulary is the dearest part of the search. Summing over the common
+        words alone gives an upper bound, which shows most rows to be hopeless.
+        """
+        network, embeddings = self.network, self.stacks.reading.embeddings
+        wanted = self.tokens[self.stacks.next_word(nodes)]
+        queries = network.word_query(summary)
+        own = (queries * network.rows(embeddings, wanted)).sum(dim=1)
+        own += network.word_bias[network.on_device(wanted)]
+        common = torch.addmm(network.word_bias[:_COMMON], queries, self.common)
+        found: Floats = (own - common.logsumexp(dim=1)).cpu().numpy().astype(float)
+        if len(hopeful := np.flatnonzero(found > needed)):
+            every = torch.addmm(network.word_bias, network.rows(queries, hopeful), self.every)
+            picked = picked_log_probs(every, network.on_device(wanted[hopeful]))
+            found[hopeful] = picked.cpu().numpy()
+        return found
+
+    def _extensions(
+        self, nodes: Ints, scores: Floats, bars: Floats, floors: Floats
+    ) -> tuple[Floats, Floats]:
         """Scores [n, A] after each action, and the part [n] that is the next word's."""
         network, stacks = self.network, self.stacks
         summary, log_probs = stacks.predict(nodes)
         totals: Floats = scores[:, None] + log_probs.cpu().numpy()
         totals[stacks.nodes["unclosed"][nodes] == 1, REDUCE] = -np.inf  # words are still to come
         totals[totals <= bars[:, None]] = -np.inf
-        # The softmax over the vocabulary is the dearest part, so hopeless rows are spared it.
-        hopeful = np.flatnonzero(np.isfinite(totals[:, WORD]))
+        rows = np.flatnonzero(np.isfinite(totals[:, WORD]))
         of_word = np.full(len(nodes), -np.inf if network.generative else 0.0)
-        if network.generative and len(hopeful):
-            logits = network.word_logits(network.rows(summary, hopeful), self.embeddings)
-            wanted = network.on_device(self.tokens[stacks.next_word(nodes[hopeful])])
-            of_word[hopeful] = picked_log_probs(logits, wanted).cpu().numpy()
+        if network.generative and len(rows):
+            needed = floors[rows] - totals[rows, WORD]
+            of_word[rows] = self._word_log_probs(network.rows(summary, rows), nodes[rows], needed)
         totals[:, WORD] += of_word
         return totals, of_word
 
@@ -77,7 +99,7 @@ class _Search:
         floor, likeliest, bar = np.full((3, len(self.lengths)), -np.inf)
         for _ in range(stacks.nodes["unclosed"][nodes].max() + _MOST_OPENED_AT_ONCE):
             sentence = stacks.nodes["sentence"][nodes]
-            totals, of_word = self._extensions(nodes, scores, bar[sentence])
+            totals, of_word = self._extensions(nodes, scores, bar[sentence], floor[sentence])
             np.maximum.at(likeliest, sentence, of_word)
             row, action = np.nonzero(np.isfinite(totals))
             chosen, _ = _best(sentence[row], totals[row, action], options.beam)

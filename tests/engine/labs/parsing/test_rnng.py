@@ -9,6 +9,7 @@ import pytest
 import torch
 
 from groundtree.engine.corpora.treebank import parse_typed
+from groundtree.engine.labs.parsing import search
 from groundtree.engine.labs.parsing.network import Inventory
 from groundtree.engine.labs.parsing.parser import Parser
 from groundtree.engine.labs.parsing.sampling import draw_samples
@@ -142,7 +143,8 @@ def log_probs(parser, words, candidates):
 
 @BOTH
 @pytest.mark.parametrize("forced", [[], [OPEN + 1, OPEN, WORD, REDUCE]])
-def test_a_wide_beam_finds_what_enumeration_finds(kind, forced):
+def test_a_wide_beam_finds_what_enumeration_finds(kind, forced, monkeypatch):
+    monkeypatch.setattr(search, "_COMMON", 2)  # of three tokens, so that the bound is not exact
     parser, words = parser_of(kind), ("a", "b", "a")
     every = [actions for actions in derivations(3, 5) if actions[: len(forced)] == forced]
     totals = log_probs(parser, words, every)
