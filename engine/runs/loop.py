@@ -52,13 +52,16 @@ def take_step(
 ) -> Tensor:
     """Make update number `step`, counted from 1, and return its loss without waiting for it."""
     rng = np.random.default_rng([seed, step])
-    torch.manual_seed(int(rng.integers(2**63)))
+    device = next(task.network.parameters()).device
+    # Seeding every kind of device records a traceback for each, which is slow.
+    seeded = torch.default_generator if device.type == "cpu" else torch
+    seeded.manual_seed(int(rng.integers(2**63)))
     warm_up = min(100, settings.steps / 10)
     share = min(step / warm_up, 1, 1.5 * (settings.steps - step + 1) / settings.steps)
     for group in optimizer.param_groups:
         group["lr"] = settings.learning_rate * share
     task.network.train()
-    with autocast(next(task.network.parameters()).device, settings.precision):
+    with autocast(device, settings.precision):
         objective, loss = task.loss(step, rng)
     optimizer.zero_grad()
     objective.backward()
