@@ -37,6 +37,7 @@ class Inspected:
     text: str  # the input alone, without any gold answer that came with it
     gold: str = ""  # that answer
     answer: str = ""  # the model's own, in the same notation
+    opens_at: int | None = None  # on the timeline; its end if not given
 
 
 @dataclass(frozen=True)

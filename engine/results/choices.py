@@ -17,6 +17,8 @@ class Choices(Result):
     taken: tuple[int, ...]  # [T]
     objections: NDArray[np.int8]  # [T, A]: which of `reasons` forbids the move
     reasons: tuple[str, ...]  # the first is empty: the move is legal
+    keys: str = ""  # if given, a letter for each move, which makes it
+    seconds_a_step: float | None = None  # if the moves happen in real time
 
     @property
     def steps(self) -> int:

@@ -1,11 +1,11 @@
 """What a view paints on. It also notes the places that answer to the pointer."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.fonts import BODY, Style
@@ -44,7 +44,13 @@ class Ask(NamedTuple):
     step: int | None = None  # where the timeline is then; its end if not given
 
 
-Action = Seek | Move | Choose | Ask
+class Menu(NamedTuple):
+    """Further actions to choose from, by their labels. They are only worked out when wanted."""
+
+    items: Callable[[], dict[str, "Action"]]
+
+
+Action = Seek | Move | Choose | Ask | Menu
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,8 @@ class Spot:
     link: Link = None
     also: tuple[Link, ...] = ()  # lit along with it
     action: Action | None = None
+    # What follows from dragging it and letting go at a point.
+    drop: Callable[[QPointF], Action] | None = field(default=None, compare=False)
 
 
 def pen(color: str, width: float = 1, dashes: Dashes = ()) -> QPen:
@@ -119,6 +127,10 @@ class Canvas:
 
     def dot(self, at: Point, radius: float, color: str) -> None:
         self.box(centred(*at, 2 * radius, 2 * radius), color, radius=radius)
+
+    def image(self, rect: QRectF, image: QImage, *, smooth: bool = True) -> None:
+        self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        self.painter.drawImage(rect, image)
 
     def spot(
         self,

@@ -74,6 +74,7 @@ def _write_pdf(page: Page, path: Path) -> Iterator[Event]:
     writer.setCreator("Groundtree")
     writer.setTitle(", ".join(figure.panels))
     with QPainter(writer) as painter:
+        painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(0, 0, writer.width(), writer.height(), "white")
         for step in range(figure.steps + 1) if figure.each_step else [None]:
             if step:

@@ -80,6 +80,7 @@ class Inspection(QObject):
 
     def _show(self, at_step: int | None, found: Inspected) -> None:
         self.found, self.problem = found, ""
+        at_step = found.opens_at if at_step is None else at_step
         self.cursor.step = self.steps if at_step is None else min(at_step, self.steps)
         self.cursor.point(None)
         self.answered.emit()
@@ -95,6 +96,13 @@ class Inspection(QObject):
         if (step := max(0, min(step, self.steps))) != self.cursor.step:
             self.cursor.step = step
             self.cursor.stepped.emit()
+
+    def drive(self, move: str) -> None:
+        """Make a move from here. Keys pressed faster than they are answered all count."""
+        if self.is_busy and self.query.moves:
+            self.ask(len(self.query.moves) + 1, moves=(*self.query.moves, move))
+        elif self.choices and self.cursor.step < self.choices.steps:
+            self.act(Move((*self.choices.moves_until(self.cursor.step), move)))
 
     def act(self, action: Action) -> None:
         match action:

@@ -1,12 +1,13 @@
 """The widget that shows a view: it scrolls, zooms, follows the timeline and answers the pointer."""
 
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu, QWidget
 
-from groundtree.explorer.drawing.canvas import Canvas, Spot
+from groundtree.explorer.drawing.canvas import Canvas, Menu, Spot
 from groundtree.explorer.drawing.key import Key
 from groundtree.explorer.shell import theme
 from groundtree.explorer.shell.inspection import Cursor
@@ -28,6 +29,7 @@ class Stage(QAbstractScrollArea):
         self.zoom: float | None = None  # the user's; without one, the view is fitted
         self.scale, self.extent = 1.0, QSizeF()
         self._pressed_at = self._dragged_to = QPointF()
+        self._held: Spot | None = None  # what is being dragged
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setMouseTracking(True)
         self.horizontalScrollBar().setSingleStep(22)
@@ -43,7 +45,7 @@ class Stage(QAbstractScrollArea):
         return QSize(120, 40)
 
     def show_view(self, view: View[Any] | None) -> None:
-        self.view, self.zoom, self.spots = view, None, []
+        self.view, self.zoom, self.spots, self._held = view, None, [], None
         self.arrange()
         self.follow()
 
@@ -132,26 +134,53 @@ class Stage(QAbstractScrollArea):
             painter.scale(self.scale, self.scale)
             canvas = Canvas(painter, theme.colors(), visible, self.shared.lit)
             self.view.paint(canvas, self.step)
+            if self._held:
+                carried = (self._dragged_to - self._pressed_at) / self.scale
+                canvas.box(self._held.rect.translated(carried), edge=canvas.colors.user)
         self.spots = canvas.spots
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._dragged_to = event.position()
+        spot, is_left = self.spot_at(event.position()), event.button() == Qt.MouseButton.LeftButton
+        self._held = spot if spot and spot.drop and is_left else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
-            self._scroll(self._dragged_to - event.position())
+            if self._held:
+                self.viewport().update()
+            else:
+                self._scroll(self._dragged_to - event.position())
             self._dragged_to = event.position()
             return
         self.shared.point(spot := self.spot_at(event.position()))
-        hand = spot and spot.action is not None
+        hand = spot and (spot.action is not None or spot.drop)
         shape = Qt.CursorShape.PointingHandCursor if hand else Qt.CursorShape.ArrowCursor
         self.viewport().setCursor(shape)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         is_click = (event.position() - self._pressed_at).manhattanLength() < 5
         spot = self.spot_at(event.position())
-        if is_click and event.button() == Qt.MouseButton.LeftButton and spot and spot.action:
-            self.shared.acted.emit(spot.action)
+        held, self._held = self._held, None
+        self.viewport().update()
+        if held and held.drop and not is_click:
+            carried = (event.position() - self._pressed_at) / self.scale
+            self.shared.acted.emit(held.drop(held.rect.center() + carried))
+        elif is_click and event.button() == Qt.MouseButton.LeftButton and spot and spot.action:
+            if isinstance(spot.action, Menu):
+                menu = self._filled(QMenu(self), spot.action)
+                menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+                menu.popup(event.globalPosition().toPoint())
+            else:
+                self.shared.acted.emit(spot.action)
+
+    def _filled(self, menu: QMenu, offer: Menu) -> QMenu:
+        menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
+        for label, action in offer.items().items():
+            if isinstance(action, Menu):
+                self._filled(menu.addMenu(label.replace("&", "&&")), action)
+            else:
+                menu.addAction(label.replace("&", "&&"), partial(self.shared.acted.emit, action))
+        return menu
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)

@@ -88,7 +88,9 @@ class Timeline(QWidget):
             self.inspection.seek(start)
         self.direction = direction
         self.play.set_glyph("pause")
-        self.timer.start(max(_FASTEST_MS, min(_SLOWEST_MS, _WHOLE_MS // steps)))
+        choices, usual = self.inspection.choices, min(_SLOWEST_MS, _WHOLE_MS // steps)
+        own = choices and choices.seconds_a_step
+        self.timer.start(round(1000 * own) if own else max(_FASTEST_MS, usual))
 
     def _tick(self) -> None:
         self.inspection.seek(self.inspection.cursor.step + self.direction)
@@ -118,6 +120,11 @@ class Timeline(QWidget):
             self.moves.addAction(f"Not {named}: {objection}").setEnabled(False)
 
     def handle_key(self, event: QKeyEvent) -> bool:
+        choices, letter = self.inspection.choices, event.text().upper()
+        if choices and letter and letter in choices.keys:
+            self._pause()
+            self.inspection.drive(choices.moves[choices.keys.index(letter)])
+            return True
         backwards = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         action = {
             Qt.Key.Key_Space: lambda: self.toggle(-1 if backwards else 1),

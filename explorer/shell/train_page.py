@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from platformdirs import user_data_path
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QMenu, QSlider
 
@@ -98,6 +98,8 @@ class TrainPage(Page):
         right = column(panels, history, grow=panels)
         body = row(card, right, grow=right)
         self.setLayout(column(InputBar(lab, inspection), self.place, self.message, body, grow=body))
+        self.film = QTimer(self)  # plays, round and round, a preview that happens in real time
+        self.film.timeout.connect(self._advance)
         self.preview.answered.connect(self._show_preview)
         inspection.asked.connect(self._keep_current)
 
@@ -225,7 +227,14 @@ class TrainPage(Page):
             self.preview.query = query
             self.preview.ask()
 
+    def _advance(self) -> None:
+        if self.isVisible():
+            self.preview.seek((self.preview.cursor.step + 1) % (self.preview.steps + 1))
+
     def _show_preview(self) -> None:
+        self.film.stop()
+        if (choices := self.preview.choices) and choices.seconds_a_step:
+            self.film.start(round(1000 * choices.seconds_a_step))
         self.leading.refresh()
         if self.preview.problem:
             self.leading.panel.absence.setText(self.preview.problem)

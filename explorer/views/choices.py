@@ -4,11 +4,11 @@ from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.results import Choices, show_number
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.canvas import Canvas, Move, Seek
+from groundtree.explorer.drawing.canvas import Canvas, Move, Seek, centred
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
 from groundtree.explorer.views.base import View
 
-_ROW, _NUMBERS = 22.0, 54.0
+_ROW, _NUMBERS, _KEY = 22.0, 54.0, 24.0
 _ROWS_ON_PAPER = 6
 
 
@@ -19,7 +19,9 @@ class ChoicesView(View[Choices]):
         moves = self.result.moves
         self.width = width
         self.rows = len(moves) if height else min(len(moves), _ROWS_ON_PAPER)
-        self.names = min(max(fonts.width(move, BOLD) for move in moves) + 14, 0.42 * width)
+        self.indent = _KEY * bool(self.result.keys and height)
+        longest = max(fonts.width(move, BOLD) for move in moves)
+        self.names = self.indent + min(longest + 14, 0.42 * width)
         return QSizeF(width, self.rows * _ROW)
 
     def paint(self, canvas: Canvas, step: int) -> None:
@@ -31,6 +33,8 @@ class ChoicesView(View[Choices]):
                 canvas.text(4, 1.5 * _ROW, "Go to the first move", BODY, colors.accent)
             return
         ranked, taken = choices.ranked(step)[: self.rows], choices.taken[step]
+        if choices.keys and self.rows == len(choices.moves):
+            ranked.sort()  # like the keys, they keep their places
         if taken not in ranked:
             ranked[-1] = taken
         for row, move in enumerate(ranked):
@@ -43,15 +47,18 @@ class ChoicesView(View[Choices]):
         name, probability = choices.moves[move], float(choices.probabilities[step, move])
         is_taken, objection = move == choices.taken[step], choices.objection(step, move)
         style = BOLD if is_taken else BODY
-        shown = fonts.elide(name, self.names - 10, style)
+        shown = fonts.elide(name, self.names - self.indent - 10, style)
         if objection:
             canvas.spot(rect, f"{name} is illegal here: {objection}", ("move", move))
-            canvas.text(4, y, shown, style, colors.faint)
+            canvas.text(4 + self.indent, y, shown, style, colors.faint)
             canvas.text(self.width - 4, y, "illegal", SMALL, colors.faint, "right")
             return
         tip = f"{name}, p = {show_number(probability)}\nClick to make this move"
         canvas.spot(rect, tip, ("move", move), action=Move((*choices.moves_until(step), name)))
-        canvas.text(4, y, shown, style)
+        if self.indent:
+            canvas.box(centred(12, y, 17, 17), edge=colors.rule)
+            canvas.text(12, y, choices.keys[move], SMALL, colors.soft, "center")
+        canvas.text(4 + self.indent, y, shown, style)
         length = max(1, probability * (self.width - self.names - _NUMBERS))
         color = colors.accent if is_taken else colors.faint
         canvas.box(QRectF(self.names, y - 5, length, 10), color, radius=1.5)
