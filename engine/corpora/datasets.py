@@ -68,6 +68,18 @@ def locate(name: str) -> Path | list[Path]:
     ]
 
 
+def files_of(name: str) -> list[Path]:
+    """All the files that `name` stands for."""
+    found = locate(name)
+    return found if isinstance(found, list) else files_under(found) if found.is_dir() else [found]
+
+
+def stamp(*names: str | Path) -> tuple[tuple[Path, int], ...]:
+    """A key for caches, which changes when the data does."""
+    paths = (path for name in names for path in files_of(str(name)))
+    return tuple((path.absolute(), path.stat().st_mtime_ns) for path in paths)
+
+
 def permanent_name(name: str) -> str:
     """A name that finds the same data from any working directory."""
     is_local = name and (Path(name).exists() or Path(name.rpartition(":")[0] or name).exists())
