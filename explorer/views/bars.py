@@ -1,0 +1,125 @@
+"""Columns of bars with their numbers, and grids of histograms."""
+
+from PySide6.QtCore import QRectF, QSizeF
+
+from groundtree.engine.results import show_number
+from groundtree.engine.results.bars import BarRow, Bars, Histogram, Histograms
+from groundtree.explorer.drawing import fonts
+from groundtree.explorer.drawing.canvas import Canvas
+from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD
+from groundtree.explorer.drawing.grid import PADDING, ROW, Grid
+from groundtree.explorer.drawing.key import series_style
+from groundtree.explorer.drawing.parts import paint_absence, request_spot
+from groundtree.explorer.views.base import View
+
+_LONGEST_LABEL = 150.0
+_HEADING, _AXIS, _LEAST_TALL = 20.0, 34.0, 46.0
+
+
+class BarsView(View[Bars]):
+    flows = True
+
+    def __init__(self, result: Bars) -> None:
+        super().__init__(result)
+        self.caption, count = result.caption, len(result.series)
+        labels = [result.kind, *(row.label for row in result.rows)]
+        self.labels = min(max(map(fonts.width, labels)), _LONGEST_LABEL) + PADDING + 2
+        numbers = [show_number(value or 0) for row in result.rows for value in row.values]
+        self.number = max((fonts.width(each, SMALL) for each in numbers), default=0) + 11
+        self.natural_width = max(self.labels + 110 * count, 240)
+        self.least_width = self.labels + (self.number + 12) * count
+        largest = [
+            max((row.values[at] or 0 for row in result.rows), default=0) for at in range(count)
+        ]
+        largest[0] = max([largest[0], *(row.before or 0 for row in result.rows)])
+        self.largest = [max(largest)] * count if result.shares_scale else largest
+
+    def layout(self, width: float, height: float | None) -> QSizeF:
+        bars, count = self.result, len(self.result.series)
+        each = max((width - self.labels) // count, self.number + 12)
+        widths = [max(width - each * count, 40), *[each] * count]
+        self.grid = Grid((bars.kind, *bars.series), widths, [False] * (count + 1), len(bars.rows))
+        return self.grid.size.expandedTo(QSizeF(0, 2 * ROW))
+
+    def paint(self, canvas: Canvas, step: int) -> None:
+        bars, grid = self.result, self.grid
+        if not bars.rows:
+            paint_absence(canvas, bars.absence, grid.size.width())
+            return
+        for index in grid.visible_rows(canvas):
+            row, rect = bars.rows[index], grid.row(index)
+            named = zip((*bars.series, "before"), (*row.values, row.before), strict=True)
+            numbers = [f"{name}: {show_number(x)}" for name, x in named if x is not None]
+            tip = "\n".join([row.label, *numbers, row.tip]).strip()
+            request_spot(canvas, rect, tip, (bars.kind, row.label), row.request)
+            grid.cell(canvas, rect.center().y(), 0, row.label)
+            for series in range(len(bars.series)):
+                self._paint_bar(canvas, row, series, rect.center().y())
+        grid.paint_heading(canvas)
+
+    def _paint_bar(self, canvas: Canvas, row: BarRow, series: int, y: float) -> None:
+        left, value = self.grid.lefts[series + 1] + PADDING / 2, row.values[series]
+        if value is None:
+            canvas.text(left, y, "–", SMALL, canvas.colors.faint)
+            return
+        canvas.text(left, y, show_number(value), SMALL)
+        left += self.number - 7
+        unit = (self.grid.widths[series + 1] - self.number) / (self.largest[series] or 1)
+        color = series_style(canvas, series)[0]
+        canvas.box(QRectF(left, y - 5, max(0.8, value * unit), 10), color, radius=1.5)
+        if series == 0 and row.before is not None:
+            x = left + row.before * unit
+            canvas.line([(x, y - 7), (x, y + 7)], canvas.colors.ink, 1.2)
+
+
+class HistogramsView(View[Histograms]):
+    flows, least_width = True, 300.0
+
+    def __init__(self, result: Histograms) -> None:
+        super().__init__(result)
+        self.caption = result.caption
+        self.rows = list(dict.fromkeys(cell.row for cell in result.cells))
+        self.columns = list(dict.fromkeys(cell.column for cell in result.cells))
+        self.left = max((fonts.width(row, SMALL) for row in self.rows), default=0) + 12
+
+    def layout(self, width: float, height: float | None) -> QSizeF:
+        self.wide = (width - self.left) / len(self.columns)
+        self.tall = max(
+            ((height or 0) - _HEADING - _AXIS) / len(self.rows), _LEAST_TALL + 8 * (not height)
+        )
+        self.size = QSizeF(width, _HEADING + self.tall * len(self.rows) + _AXIS)
+        return self.size
+
+    def paint(self, canvas: Canvas, step: int) -> None:
+        grid, soft, bottom = self.result, canvas.colors.soft, self.size.height() - _AXIS
+        for at, row in enumerate(self.rows):
+            canvas.text(0, _HEADING + (at + 0.65) * self.tall, row, SMALL)
+        for at, column in enumerate(self.columns):
+            left, wide = self.left + at * self.wide, self.wide - 16
+            title = fonts.elide(column, wide, SMALL_BOLD)
+            canvas.text(left + wide / 2, _HEADING / 2, title, SMALL_BOLD, align="center")
+            for share in (0, 0.25, 0.5, 0.75, 1):
+                tick = grid.x_range[0] + share * (grid.x_range[1] - grid.x_range[0])
+                canvas.text(left + share * wide, bottom + 9, f"{tick:g}", SMALL, soft, "center")
+        middle = (self.left + self.size.width() - 16) / 2
+        canvas.text(middle, bottom + 25, grid.x_label, SMALL, soft, "center")
+        for cell in grid.cells:
+            left = self.left + self.columns.index(cell.column) * self.wide
+            top = _HEADING + self.rows.index(cell.row) * self.tall
+            self._paint_cell(canvas, cell, QRectF(left, top + 14, self.wide - 16, self.tall - 14))
+
+    def _paint_cell(self, canvas: Canvas, cell: Histogram, area: QRectF) -> None:
+        colors, wide = canvas.colors, area.width() / len(cell.counts)
+        color = series_style(canvas, self.columns.index(cell.column))[0]
+        for at, count in enumerate(cell.counts):
+            if count:
+                rect = QRectF(area.left() + at * wide, area.top(), wide, area.height())
+                low, high = self.result.edges(cell, at)
+                tip = f"{cell.column}, {cell.row}\n{count:,} from {low:g} to {high:g}"
+                request = cell.requests[at] if cell.requests else None
+                request_spot(canvas, rect, tip, (cell.row, cell.column, at), request)
+                rect.setTop(area.bottom() - max(1.2, area.height() * count / max(cell.counts)))
+                fill = colors.ink if at == cell.chosen else color
+                canvas.box(rect.adjusted(0.6, 0, -0.6, 0), fill, radius=0)
+        canvas.line([(area.left(), area.bottom()), (area.right(), area.bottom())], colors.soft, 0.8)
+        canvas.text(area.left(), area.top() - 6, f"n = {sum(cell.counts):,}", SMALL, colors.soft)

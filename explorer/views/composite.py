@@ -1,0 +1,83 @@
+"""Views that show other views: a film's frame, or several results side by side."""
+
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtGui import QTransform
+
+from groundtree.engine.results.composite import Film, SideBySide
+from groundtree.explorer.drawing import fonts
+from groundtree.explorer.drawing.canvas import Canvas, Link
+from groundtree.explorer.drawing.fonts import BOLD
+from groundtree.explorer.views import View, view_of
+
+_TITLE, _GAP = 22.0, 18.0
+
+
+def _paint_inside(canvas: Canvas, view: View[Any], size: QSizeF, room: QRectF) -> None:
+    """Paint a view that has been laid out at `size`, shrunk if that is more than the room."""
+    scale = min(1, room.width() / size.width(), room.height() / size.height())
+    placing = QTransform().translate(room.left(), room.top()).scale(scale, scale)
+    if placing.isIdentity():
+        view.paint(canvas, view.result.steps)
+        return
+    visible = placing.inverted()[0].mapRect(canvas.visible.intersected(room))
+    inner = replace(canvas, visible=visible, spots=[])
+    canvas.painter.save()
+    canvas.painter.setTransform(placing, combine=True)
+    view.paint(inner, view.result.steps)
+    canvas.painter.restore()
+    canvas.spots += (replace(spot, rect=placing.mapRect(spot.rect)) for spot in inner.spots)
+
+
+class FilmView(View[Film]):
+    flows = True
+
+    def __init__(self, result: Film) -> None:
+        super().__init__(result)
+        steps = {result.length, result.length if result.typical is None else result.typical}
+        self.samples = [view_of(result.frame(step)) for step in sorted(steps)]
+        self.step, self.view = result.length, self.samples[-1]
+        self.caption, self.key = self.view.caption, self.view.key
+        self.natural_width = max(view.natural_width for view in self.samples)
+        self.least_width = max(view.least_width for view in self.samples)
+
+    def layout(self, width: float, height: float | None) -> QSizeF:
+        self.room, self.size = (width, height), QSizeF(width, height or 0)
+        for view in self.samples:
+            self.size = self.size.expandedTo(view.layout(width, height))
+        return self.size
+
+    def paint(self, canvas: Canvas, step: int) -> None:
+        if step != self.step:
+            self.step, self.view = step, view_of(self.result.frame(step))
+        size = self.view.layout(*self.room)
+        _paint_inside(canvas, self.view, size, QRectF(0, 0, self.size.width(), self.size.height()))
+
+    def explain(self, link: Link) -> str:
+        return self.view.explain(link)
+
+
+class SideBySideView(View[SideBySide]):
+    flows = True
+
+    def __init__(self, result: SideBySide) -> None:
+        super().__init__(result)
+        self.views, self.caption = list(map(view_of, result.parts.values())), result.caption
+        count = len(self.views)
+        self.natural_width = count * (max(view.natural_width for view in self.views) + _GAP) - _GAP
+        self.least_width = count * (max(view.least_width for view in self.views) + _GAP) - _GAP
+
+    def layout(self, width: float, height: float | None) -> QSizeF:
+        self.wide = (width + _GAP) / len(self.views) - _GAP
+        self.sizes = [view.layout(self.wide, height and height - _TITLE) for view in self.views]
+        self.tall = max(size.height() * min(1, self.wide / size.width()) for size in self.sizes)
+        return QSizeF(width, _TITLE + self.tall)
+
+    def paint(self, canvas: Canvas, step: int) -> None:
+        parts = zip(self.result.parts, self.views, self.sizes, strict=True)
+        for at, (title, view, size) in enumerate(parts):
+            left = at * (self.wide + _GAP)
+            canvas.text(left, _TITLE / 2 - 2, fonts.elide(title, self.wide, BOLD), BOLD)
+            _paint_inside(canvas, view, size, QRectF(left, _TITLE, self.wide, self.tall))

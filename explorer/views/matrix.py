@@ -1,0 +1,180 @@
+"""A heat map of true rectangles. Only what is in sight is painted, and the labels stay in sight."""
+
+from functools import cache
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from groundtree.engine.results import show_number
+from groundtree.engine.results.matrix import Matrix
+from groundtree.explorer.drawing import fonts
+from groundtree.explorer.drawing.canvas import Canvas, Link, Spot
+from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
+from groundtree.explorer.drawing.palette import Palette
+from groundtree.explorer.drawing.parts import brief_number, mix, paint_absence, request_spot
+from groundtree.explorer.views.base import View
+
+_LEAST, _WIDEST, _TALLEST, _ON_PAPER = 14.0, 68.0, 44.0, 22.0  # sides of a cell
+_NUMBERED, _BRIEFLY_NUMBERED = 40.0, 29.0  # a cell this wide shows its value
+_LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL, _SCALE = 130.0, 100.0, 20.0
+_SHADES = 32
+_MOST_SPOTS = 5000  # with more cells in sight, blank ones do not answer to the pointer
+
+
+@cache
+def _shade(colors: Palette, level: int) -> str:
+    blank = mix(colors.paper, colors.rule, 0.25)
+    return mix(blank, colors.wrong if level < 0 else colors.accent, abs(level) / _SHADES)
+
+
+class MatrixView(View[Matrix]):
+    flows = True
+
+    def __init__(self, result: Matrix) -> None:
+        super().__init__(result)
+        self.caption, values = result.caption, np.nan_to_num(result.values)
+        self.limit = result.limit or float(np.abs(values).max(initial=0)) or 1.0
+        self.levels = np.rint(_SHADES * np.clip(values / self.limit, -1, 1)).astype(int)
+        self.is_signed = bool((values < 0).any())
+        longest = max((fonts.width(row, BOLD) for row in result.rows), default=0)
+        self.left = min(longest, _LONGEST_ROW_LABEL) + 12
+        self.longest = max((fonts.width(column, SMALL) for column in result.columns), default=0)
+        count = len(result.columns)
+        self.least_width = max(200, self.left + count * _LEAST)
+        self.natural_width = max(
+            self.least_width, self.left + count * (46 if count <= 9 else 30 if count <= 18 else 0)
+        )
+
+    def layout(self, width: float, height: float | None) -> QSizeF:
+        rows, columns = (max(1, count) for count in self.result.values.shape)
+        self.wide = min(max((width - self.left) / columns, _LEAST), _WIDEST)
+        self.is_upright = self.longest + 4 > self.wide
+        self.top = (
+            _SCALE + 6 + (min(self.longest, _LONGEST_COLUMN_LABEL) if self.is_upright else 14)
+        )
+        tall = (height - self.top) / rows if height else min(self.wide, _ON_PAPER)
+        self.tall = min(max(tall, _LEAST), _TALLEST)
+        self.size = QSizeF(max(self.left + columns * self.wide, 200), self.top + rows * self.tall)
+        return self.size
+
+    def _cell(self, row: int, column: int) -> QRectF:
+        return QRectF(
+            self.left + column * self.wide, self.top + row * self.tall, self.wide, self.tall
+        )
+
+    def _links(self, row: int, column: int) -> tuple[Link, Link]:
+        matrix = self.result
+        return (matrix.row_kind, matrix.rows[row]), (matrix.column_kind, matrix.columns[column])
+
+    def paint(self, canvas: Canvas, step: int) -> None:
+        matrix, seen = self.result, canvas.visible
+        if not matrix.values.size:
+            paint_absence(canvas, matrix.absence, max(self.size.width(), seen.right()))
+            return
+        first_row, first_column = max(0, seen.top() // self.tall), max(0, seen.left() // self.wide)
+        last_row = min(len(matrix.rows), (seen.bottom() - self.top) // self.tall + 1)
+        last_column = min(len(matrix.columns), (seen.right() - self.left) // self.wide + 1)
+        rows, columns = (
+            range(int(first_row), int(last_row)),
+            range(int(first_column), int(last_column)),
+        )
+        if rows and columns:
+            self._paint_cells(canvas, rows, columns)
+            self._paint_numbers(canvas, rows, columns)
+            if not canvas.printing:
+                self._mark_cells(canvas, rows, columns)
+            self._paint_labels(canvas, rows, columns)
+
+    def _paint_cells(self, canvas: Canvas, rows: range, columns: range) -> None:
+        painter, colors = canvas.painter, canvas.colors
+        levels = self.levels[rows.start : rows.stop, columns.start : columns.stop]
+        area = self._cell(rows[0], columns[0]).united(self._cell(rows[-1], columns[-1]))
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.fillRect(area, QColor(_shade(colors, 0)))
+        for level in np.unique(levels[levels != 0]).tolist():
+            places = np.argwhere(levels == level) + np.array([rows.start, columns.start])
+            painter.setBrush(QColor(_shade(colors, level)))
+            painter.drawRects([self._cell(row, column) for row, column in places.tolist()])
+        for row in rows[1:]:
+            y = self._cell(row, 0).top()
+            canvas.line([(area.left(), y), (area.right(), y)], colors.paper)
+        for column in columns[1:]:
+            x = self._cell(0, column).left()
+            canvas.line([(x, area.top()), (x, area.bottom())], colors.paper)
+        painter.restore()
+
+    def _paint_numbers(self, canvas: Canvas, rows: range, columns: range) -> None:
+        colors, is_brief = canvas.colors, self.wide < _NUMBERED
+        if is_brief and (
+            self.wide < _BRIEFLY_NUMBERED or self.is_signed or not 0.05 < self.limit < 9
+        ):
+            return
+        for row in rows:
+            for column in columns:
+                if np.isfinite(value := float(self.result.values[row, column])):
+                    middle, level = self._cell(row, column).center(), abs(self.levels[row, column])
+                    ink = colors.paper if level > 0.62 * _SHADES else "" if level else colors.soft
+                    number = f"{value:.2f}" if is_brief else brief_number(value)
+                    canvas.text(middle.x(), middle.y(), number, SMALL, ink, "center")
+
+    def _mark_cells(self, canvas: Canvas, rows: range, columns: range) -> None:
+        matrix, window = self.result, np.s_[rows.start : rows.stop, columns.start : columns.stop]
+        wanted = (self.levels[window] != 0) | (len(rows) * len(columns) <= _MOST_SPOTS)
+        places = (np.argwhere(wanted) + np.array([rows.start, columns.start])).tolist()
+        for (row, column), value in zip(
+            places, matrix.values[window][wanted].tolist(), strict=True
+        ):
+            number = "undefined" if value != value else show_number(value)
+            tip = f"{matrix.rows[row]}, {matrix.columns[column]}\n{matrix.quantity}: {number}"
+            links, rect = self._links(row, column), self._cell(row, column)
+            canvas.spots.append(Spot(rect, tip, links, links))
+            if links in canvas.lit:
+                canvas.box(rect, edge=canvas.colors.ink, radius=0)
+
+    def _paint_labels(self, canvas: Canvas, rows: range, columns: range) -> None:
+        """Last, as they cover the cells that have scrolled under them."""
+        matrix, colors, seen = self.result, canvas.colors, canvas.visible
+        x, y = max(seen.left(), 0), max(seen.top(), 0)
+        if x:
+            canvas.box(QRectF(x - 1, y, self.left + 1, seen.height()), colors.paper, radius=0)
+        for row in rows:
+            rect = QRectF(x, self._cell(row, 0).top(), self.left - 3, self.tall)
+            if row == matrix.chosen and not canvas.printing:
+                canvas.box(rect, colors.wash)
+            request = matrix.requests[row] if matrix.requests else None
+            request_spot(canvas, rect, matrix.rows[row], self._links(row, 0)[0], request)
+            style = BOLD if row == matrix.chosen else BODY if self.tall >= 16 else SMALL
+            name = fonts.elide(matrix.rows[row], self.left - 12, style)
+            canvas.text(rect.right() - 4, rect.center().y(), name, style, align="right")
+        if y:
+            canvas.box(
+                cover := QRectF(x, y - 1, seen.width(), self.top + 1), colors.paper, radius=0
+            )
+            canvas.spot(cover)
+        for column in columns:
+            rect = QRectF(
+                self._cell(0, column).left(), y + _SCALE, self.wide, self.top - _SCALE - 2
+            )
+            if (middle := rect.center().x()) < x + self.left:
+                continue
+            canvas.spot(rect, matrix.columns[column], self._links(0, column)[1])
+            name = fonts.elide(matrix.columns[column], _LONGEST_COLUMN_LABEL, SMALL)
+            if self.is_upright:
+                canvas.text_upwards(
+                    middle, rect.bottom() - 2 - fonts.width(name, SMALL) / 2, name, SMALL
+                )
+            else:
+                canvas.text(middle, rect.center().y(), name, SMALL, align="center")
+        self._paint_scale(canvas, x, y + _SCALE / 2 - 2)
+
+    def _paint_scale(self, canvas: Canvas, x: float, y: float) -> None:
+        soft, lowest = canvas.colors.soft, -_SHADES * self.is_signed
+        start = f"{self.result.quantity}   " + (f"−{self.limit:.2g}" if self.is_signed else "0")
+        canvas.text(x, y, start, SMALL, soft)
+        x += fonts.width(start, SMALL) + 4
+        for at, level in enumerate(np.linspace(lowest, _SHADES, 9).round().tolist()):
+            canvas.box(QRectF(x + 6 * at, y - 4, 6, 8), _shade(canvas.colors, int(level)), radius=0)
+        canvas.text(x + 58, y, f"{self.limit:.2g}", SMALL, soft)
