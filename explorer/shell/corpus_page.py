@@ -47,6 +47,7 @@ class CorpusPage(Page):
         self._asked: tuple[Any, ...] = ()
         self._notes: list[str] = []
         self._source = self._predictions = ""
+        self._views = inspection.spec.views
 
         self.data, self.predicted = text_field(lab.data_hint), text_field("Another parser's trees")
         self.predicted.setClearButtonEnabled(True)
@@ -136,6 +137,8 @@ class CorpusPage(Page):
 
     def _keep_current(self) -> None:
         """Scores on show always belong to the model and the options on show."""
+        if self._views != self.inspection.spec.views:  # another kind of model takes other data
+            self._views, self._source = self.inspection.spec.views, ""
         if self.isVisible() and self._request() != self._asked:
             self._start(self._request())
 

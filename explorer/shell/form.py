@@ -4,13 +4,29 @@ from collections.abc import Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QFormLayout,
+    QLineEdit,
+    QScrollArea,
+    QStyle,
+    QWidget,
+)
 
 from groundtree.engine.settings import Field
 from groundtree.explorer.shell.widgets import label, set_tip
 
 
+def _text(value: Any) -> str:
+    return "" if value is None else str(value)
+
+
 class Form(QScrollArea):
+    """A field whose description starts with "A file" gets a button to choose one. An option whose
+    default is None stands for the value used in training."""
+
     edited = Signal()
 
     def __init__(self) -> None:
@@ -43,7 +59,8 @@ class Form(QScrollArea):
             elif isinstance(editor, QComboBox):
                 editor.setCurrentText(str(value))
             else:
-                editor.setText(str(value))
+                editor.setText(_text(value))
+                editor.setCursorPosition(0)
 
     def _editor(self, field: Field) -> QCheckBox | QComboBox | QLineEdit:
         if isinstance(field.default, bool):
@@ -51,10 +68,23 @@ class Form(QScrollArea):
             return box
         if field.choices:
             (choices := QComboBox()).addItems(list(map(str, field.choices)))
+            choices.view().setMinimumWidth(choices.view().sizeHintForColumn(0) + 24)
             choices.activated.connect(self.edited)
             return choices
         (line := QLineEdit()).editingFinished.connect(self.edited)
+        if field.default is None:
+            line.setPlaceholderText("as trained")
+        if field.description.startswith("A file"):
+            icon = self.style().standardIcon(QStyle.StandardPixmap.SP_DirOpenIcon)
+            browse = line.addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
+            browse.setToolTip("Open a file…")
+            browse.triggered.connect(lambda: self._browse(line))
         return line
+
+    def _browse(self, line: QLineEdit) -> None:
+        if path := QFileDialog.getOpenFileName(self, f"Open {line.accessibleName()}")[0]:
+            line.setText(path)
+            self.edited.emit()
 
     def values(self) -> dict[str, Any]:
         return {
@@ -70,5 +100,5 @@ class Form(QScrollArea):
         """Only the values that differ from the defaults."""
         values = self.values()
         return {
-            f.name: values[f.name] for f in self.fields if str(values[f.name]) != str(f.default)
+            f.name: values[f.name] for f in self.fields if str(values[f.name]) != _text(f.default)
         }
