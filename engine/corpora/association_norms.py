@@ -1,0 +1,47 @@
+"""Free-association norms: Nelson, McEvoy and Schreiber's files, or any spreadsheet of pairs."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from groundtree.engine.corpora.datasets import files_of
+from groundtree.engine.corpora.spreadsheet import SUFFIXES, SheetRow, parse_sheet
+from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.errors import InputError, quote
+
+Norms = dict[str, dict[str, float]]  # P(target | cue), by cue and target, in lower case
+
+_COLUMNS = {
+    "cue": (),
+    "target": ("response", "associate"),
+    "strength": ("fsg", "probability", "R123.Strength", "R1.Strength"),
+}
+
+
+def _is_nelson(path: Path) -> bool:
+    return path.name.lower().startswith("cue_target_pairs")
+
+
+def _rows(path: Path) -> Iterator[SheetRow]:
+    if _is_nelson(path):  # Latin-1, inside an HTML wrapper
+        text = re.sub(r"(?m)^<.*$", "", read_text(path, "latin-1"))
+    else:
+        text = read_text(path)
+    return parse_sheet(text, str(path), _COLUMNS)
+
+
+def read_norms(name: str) -> Norms:
+    paths, norms = files_of(name), Norms()
+    if len(paths) != 1:
+        paths = [path for path in paths if _is_nelson(path) or format_suffix(path) in SUFFIXES]
+    if not paths:
+        raise InputError(f"{name}: no file ends in .csv or .tsv, or starts with Cue_Target_Pairs")
+    for row in (row for path in paths for row in _rows(path)):
+        cue, target = row.text("cue").lower(), row.text("target").lower()
+        if not 0 < (strength := row.number("strength")) <= 1:
+            raise InputError(f"{row.place}: a strength is above 0 and at most 1, not {strength:g}")
+        if norms.setdefault(cue, {}).setdefault(target, strength) != strength:
+            raise InputError(
+                f"{row.place}: {quote(f'{cue} → {target}')} already has another strength"
+            )
+    return norms

@@ -1,0 +1,291 @@
+"""Words: learning, generalizing and associating them, from Nematzadeh's lecture."""
+
+from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
+from groundtree.engine.labs.words import settings
+from groundtree.engine.labs.words.settings import GENERATED, TAXONOMY
+
+_LEARNER_VIEWS = (
+    ViewSpec(
+        "alignment",
+        "Alignment",
+        "main",
+        "How strongly each word of the utterance is aligned with each feature of the scene, which "
+        "is what this pair adds to their association. Click a word to follow it.",
+    ),
+    ViewSpec(
+        "referents",
+        "By referent",
+        "main",
+        "Words by referents. A whole-object learner computes these alignments itself; for the "
+        "others, each is the mean over the referent's features.",
+        printed=False,
+    ),
+    ViewSpec(
+        "lexicon",
+        "Lexicon",
+        "main",
+        "P(feature | word) for the most frequent words, at this point of the timeline. Drag to "
+        "pan, Ctrl+wheel to zoom, and click a word to follow it.",
+        printed=False,
+    ),
+    ViewSpec(
+        "versus",
+        "Two learners",
+        "main",
+        "Two learners' alignments of words with referents, on the same input.",
+        needs="a second learner: choose its bias under versus in Options (--set versus=BIAS)",
+    ),
+    ViewSpec(
+        "scene",
+        "Utterance and scene",
+        "strip",
+        "The words heard, above the referents seen; stronger alignments are thicker. Take over "
+        "inserts an utterance with a new word at this point, as a line of input that you can edit.",
+        printed=False,
+    ),
+    ViewSpec(
+        "meaning",
+        "Meaning",
+        "side",
+        "P(feature | word) for the word being followed, beside its gold meaning. The tick marks "
+        "where a bar stood before the word was last heard. Each column has its own scale.",
+    ),
+    ViewSpec(
+        "history",
+        "History",
+        "side",
+        "How the likeliest features of the word being followed changed as it was heard.",
+        printed=False,
+    ),
+    ViewSpec(
+        "frequency",
+        "Frequency",
+        "lower-side",
+        "The mean cosine of learned and gold meanings, by how often a word has been heard so far.",
+        needs="gold meanings: set lexicon in Options",
+        printed=False,
+    ),
+    ViewSpec(
+        "classes",
+        "Class",
+        "lower-side",
+        "The mean cosine of learned and gold meanings over the words heard, by part of speech.",
+        needs="gold meanings: set lexicon in Options",
+        printed=False,
+    ),
+)
+
+_NEW_WORD = "dax = whisk: tool metal; the dog and the dax | the, dog, and, whisk"
+_LEARNER_EXAMPLES = (
+    Example("A new word beside a known one", _NEW_WORD),
+    Example("The same, for a whole-object learner too", f"{_NEW_WORD}; versus: word-competition"),
+    Example("From the lecture", '"look at the dax" with a dog and a ball'),
+    Example(
+        "Three situations, from nothing",
+        "corpus: none; dax = dog; dax wug | dog, ball; wug fep | ball, cup; dax fep | dog, cup",
+    ),
+    Example("A familiar word", "word: dog"),
+    Example("A longer childhood, with and without a bias", f"corpus: {GENERATED}; versus: none"),
+)
+
+_GENERALIZER_VIEWS = (
+    ViewSpec(
+        "taxonomy",
+        "Taxonomy",
+        "main",
+        "How readily the word extends to a new thing of each kind, relative to the best match. "
+        "Click a kind to add an example of it. The timeline goes through the examples.",
+    ),
+    ViewSpec(
+        "people",
+        "Beside people",
+        "side",
+        "Generalization to things of the first example's subordinate, basic and superordinate "
+        "category. People's figures are the shares that they chose, where the examples make one "
+        "of Xu and Tenenbaum's conditions; the model's are relative to the subordinate match.",
+    ),
+    ViewSpec(
+        "groups",
+        "Feature groups",
+        "lower-side",
+        "For each level: the distinct features met with the word, the smoothing γ that they give, "
+        "and the probability of the commonest feature and of one not met.",
+    ),
+)
+
+_GENERALIZER_EXAMPLES = (
+    Example("Three subordinate examples", "dalmatian, dalmatian, dalmatian"),
+    Example("One example", "dalmatian"),
+    Example("Three basic-level examples", "dalmatian, poodle, terrier"),
+    Example("Three superordinate examples", "dalmatian, tabby, penguin"),
+)
+
+_ASSOCIATION_VIEWS = (
+    ViewSpec(
+        "graph",
+        "Associations",
+        "main",
+        "The word's strongest associates for people and for the model. An arrow from one word to "
+        "another is P(other | one). Click a word to go to it.",
+        printed=False,
+    ),
+    ViewSpec(
+        "asymmetry",
+        "Asymmetry",
+        "main",
+        "Pairs that are associated both ways. People's strengths can differ tenfold between the "
+        "two directions; a cosine is the same in both.",
+        printed=False,
+    ),
+    ViewSpec(
+        "triangles",
+        "Triangle inequality",
+        "main",
+        "Chains w₁ → w₂ → w₃, kept when both links pass a threshold, by how strong w₁ → w₃ is. "
+        "In a vector space, strong links push it up. Click a bar for a triple, again for the next.",
+        printed=False,
+    ),
+    ViewSpec(
+        "associates", "Associates", "side", "P(word | cue), and the word's rank for the model."
+    ),
+    ViewSpec(
+        "triple",
+        "Triple",
+        "lower-side",
+        "The three links of a chain: one that you typed or clicked, or else one that starts at the "
+        "cue. Each has its probability and its percentile among all the pairs.",
+        needs="three words, or a click on a bar under Triangle inequality",
+    ),
+)
+
+_ASSOCIATION_EXAMPLES = (
+    Example("From the lecture", "table"),
+    Example("Two senses", "spring"),
+    Example("An asymmetry", "lamb"),
+    Example("A triple", "bark, tree, leaf"),
+)
+
+
+def _association(id: str, summary: str, citation: str, name: str, training: type) -> ModelSpec:
+    has_vectors = issubclass(training, settings.VectorSettings)
+    return ModelSpec(
+        id,
+        summary,
+        citation,
+        f"{__name__}.associating.model:{name}",
+        training,
+        settings.VectorOptions if has_vectors else settings.AssociationOptions,
+        _ASSOCIATION_VIEWS,
+        _ASSOCIATION_EXAMPLES,
+        default_data=GENERATED,
+    )
+
+
+_EXPERIMENTS = (
+    Experiment(
+        "word-biases",
+        "Biases, frequency and ambiguity",
+        "Each bias on the first 20,000 utterances of Fazly et al.'s corpus (the data set "
+        "wordlearning), with scenes sampled from its lexicon under three seeds. Ambiguity adds the "
+        "referents of the next one or two utterances. The lecture's plots give no numbers; the "
+        "authors' program was run for the last table.",
+        f"{__name__}.learning.experiments:biases",
+    ),
+    Experiment(
+        "word-generalization",
+        "Xu and Tenenbaum's four conditions",
+        "The generalizer with the authors' parameters, none fitted here, and without type "
+        "frequency. Beside it stand adults (Lewis and Frank 2018; Xu and Tenenbaum 2007) and "
+        "children (2007), who saw photographs, not this taxonomy. Of the 2007 figures, only "
+        "those that Lewis and Frank report are given. Nothing is random.",
+        f"{__name__}.generalizing.experiments:conditions",
+    ),
+    Experiment(
+        "word-human-fit",
+        "Fit to people's word learning",
+        "Each learner hears the trials of the conditions in xsl_human (Kachergis, Yu, Shiffrin and "
+        "others) and chooses among objects in proportion to P(object | word). It is scored with "
+        "the authors' parameters, and with β and λ fitted to all conditions but the one scored. "
+        "Nothing is random.",
+        f"{__name__}.learning.experiments:human_fit",
+    ),
+    Experiment(
+        "word-rollins",
+        "A lexicon from the Rollins corpus",
+        "Word-object links above a threshold, against the 37 gold pairs of rollins_frank2009, "
+        "after one pass. β, λ and the threshold are chosen on fernald_morikawa, where a word's "
+        "gold object is the one spelled like it. Nothing is random.",
+        f"{__name__}.learning.experiments:rollins",
+    ),
+    Experiment(
+        "word-associations",
+        "Models against the Nelson norms",
+        "Correlation, median rank, asymmetry and the triangle inequality against usf_norms, on the "
+        "pairs that every model knows. The shipped models saw 7 million words of novels and "
+        "WordNet glosses, far fewer than the lecture's; the published GloVe and word2vec vectors "
+        "are added if the data sets glove and word2vec are at hand.",
+        f"{__name__}.associating.experiments:norms",
+    ),
+)
+
+LAB = Lab(
+    id="words",
+    title="Words",
+    summary="Learning, extending and associating them",
+    position=7,
+    input_hint="Scenes (look at the dax | dog, ball), examples of a kind, or a cue word",
+    data_hint="A corpus, a taxonomy or norms: a file, a folder or a name such as rollins_frank2009",
+    experiments=_EXPERIMENTS,
+    models=(
+        ModelSpec(
+            "word-learner",
+            "Cross-situational learner: aligns words with features, one utterance at a time",
+            "Fazly, Alishahi and Stevenson 2010; Nematzadeh, Beekhuizen, Huang and Stevenson 2017",
+            f"{__name__}.learning.model:WordLearner",
+            settings.LearnerSettings,
+            settings.LearnerOptions,
+            _LEARNER_VIEWS,
+            _LEARNER_EXAMPLES,
+            default_data=GENERATED,
+        ),
+        ModelSpec(
+            "word-generalizer",
+            "Extends a new word over a taxonomy, by type frequency within feature groups",
+            "Nematzadeh, Grant and Stevenson 2015",
+            f"{__name__}.generalizing.model:WordGeneralizer",
+            settings.GeneralizerSettings,
+            settings.GeneralizerOptions,
+            _GENERALIZER_VIEWS,
+            _GENERALIZER_EXAMPLES,
+            default_data=TAXONOMY,
+        ),
+        _association(
+            "skip-gram",
+            "Word vectors that predict their neighbours; also opens word2vec and GloVe files",
+            "Mikolov et al. 2013; Nematzadeh, Meylan and Griffiths 2017",
+            "SkipGramModel",
+            settings.SkipGramSettings,
+        ),
+        _association(
+            "glove",
+            "Word vectors fitted to log co-occurrence counts; also opens GloVe and word2vec files",
+            "Pennington, Socher and Manning 2014; Nematzadeh, Meylan and Griffiths 2017",
+            "GloveModel",
+            settings.GloveSettings,
+        ),
+        _association(
+            "cooccurrence",
+            "Word association as raw counts of neighbouring words",
+            "Nematzadeh, Meylan and Griffiths 2017",
+            "CountModel",
+            settings.CountSettings,
+        ),
+        _association(
+            "lda",
+            "Word association through the topics of latent Dirichlet allocation",
+            "Griffiths, Steyvers and Tenenbaum 2007; Nematzadeh, Meylan and Griffiths 2017",
+            "TopicModel",
+            settings.TopicSettings,
+        ),
+    ),
+)

@@ -1,0 +1,1 @@
+"""Models of word association, and their test against human norms."""

@@ -1,0 +1,90 @@
+"""Every association model against the Nelson norms, on the words that all of them know."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from groundtree.engine.corpora.association_norms import read_norms
+from groundtree.engine.corpora.datasets import data_folder
+from groundtree.engine.events import Event, Metrics, Note, Progress, Report
+from groundtree.engine.labs.words.associating.judging import ORDINALS, THRESHOLDS, Judged, Strengths
+from groundtree.engine.labs.words.associating.model import AssociationModel, open_vectors
+from groundtree.engine.labs.words.associating.spaces import Floats, Ids, Space
+from groundtree.engine.labs.words.settings import NELSON
+from groundtree.engine.model import load
+from groundtree.engine.results import Column, Curves, Result, Series, Table
+
+_SHIPPED = "skip-gram", "glove", "cooccurrence", "lda"
+_PUBLISHED = {"glove": "GloVe 6B, 50d", "word2vec": "word2vec News, 300d"}
+_BASELINE = "frequency (baseline)"
+
+
+class FrequencySpace(Space):
+    """Whatever the cue, the more frequent word is the likelier answer."""
+
+    def strengths(self, cues: Ids, targets: Ids) -> Floats:
+        return np.tile(1 / (1 + targets), (len(cues), 1)).astype(np.float32)
+
+
+def norms(quick: bool) -> Iterator[Event]:
+    human, spaces = read_norms(NELSON), dict[str, Space]()
+    for name in _SHIPPED:
+        model = load(name)
+        assert isinstance(model, AssociationModel)
+        spaces[name] = model.space
+    for folder, name in () if quick else _PUBLISHED.items():
+        if (data_folder() / folder).exists():
+            spaces[name] = open_vectors(folder, 100_000)[0]
+        else:
+            yield Note(f"{folder} is not in {data_folder()}, so those vectors are left out")
+    spaces[_BASELINE] = FrequencySpace(spaces[_SHIPPED[0]].words)
+    known = set.intersection(*(set(space.words) for space in spaces.values()))
+    sides, found = dict[str, Strengths](), dict[str, Metrics]()
+    for done, (name, space) in enumerate(spaces.items()):
+        yield Progress(done, len(spaces), name)
+        judged = Judged(space, human, known)
+        sides[name], found[name] = judged.model, judged.metrics()
+    shared = found[_BASELINE]
+
+    def table(columns: dict[str, str], caption: str) -> Table:
+        rows = [(name, *(own[metric] for metric in columns)) for name, own in found.items()]
+        people = [shared.get(f"{metric}_people") for metric in columns]
+        rows += [("people", *people)] * any(people)
+        numbers = (Column(heading, "number") for heading in columns.values())
+        return Table((Column("model"), *numbers), tuple(rows), caption)
+
+    del sides[_BASELINE]
+    series = []
+    for style, (name, side) in enumerate((sides | {"people": judged.people}).items()):
+        weakest = (float(np.quantile(side.chains(judged.triples, at)[1], 0.1)) for at in THRESHOLDS)
+        series.append(Series(name, tuple(range(len(THRESHOLDS))), tuple(weakest), style))
+    ranks = {f"median_rank_{ordinal}": f"rank of {ordinal}" for ordinal in ORDINALS}
+    results: dict[str, Result] = {
+        "Association": table(
+            {"spearman": "Spearman"} | ranks,
+            f"{shared['n']:,} pairs; median ranks among {shared['cues']:,} cues",
+        ),
+        "Asymmetry and triangles": table(
+            {"asymmetry": "Spearman of ratios", "median_ratio": "median ratio"}
+            | {"weak_third_links": "weak third links"},
+            f"{shared['two_way_pairs']:,} two-way pairs. Of the strongest 1.5% of chains, the "
+            "share whose third link is below the median pair",
+        ),
+        "Triangle inequality": Curves(
+            "threshold on both links (percentile)",
+            "percentile of P(w₃ | w₁)",
+            tuple(series),
+            caption=f"A tenth of the third links lie below the line; {shared['triples']:,} triples",
+            x_names=tuple(f"{at:g}" for at in THRESHOLDS),
+        ),
+    }
+    metrics: Metrics = {"n": shared["n"]} | {
+        f"spearman, {n}": m["spearman"] for n, m in found.items()
+    }
+    own, topics = found["skip-gram"], found["lda"]
+    headline = (
+        f"Skip-gram correlates {own['spearman']:.2f} with people, but its two directions differ "
+        f"by a factor of {own['median_ratio']:.2f} (people {shared['median_ratio_people']:.1f}, "
+        f"topics {topics['median_ratio']:.1f})"
+    )
+    yield Report(metrics, headline, results)

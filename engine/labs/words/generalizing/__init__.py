@@ -1,0 +1,1 @@
+"""Generalizing a new word over a taxonomy."""

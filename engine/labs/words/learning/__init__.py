@@ -1,0 +1,1 @@
+"""The cross-situational word learner."""

@@ -1,0 +1,172 @@
+"""From a corpus's name to what a learner hears and sees."""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import chain, islice
+from pathlib import Path
+
+from groundtree.engine.corpora import spreadsheet, utterances
+from groundtree.engine.corpora.chat import read_chat
+from groundtree.engine.corpora.datasets import files_of, locate
+from groundtree.engine.corpora.text import format_suffix
+from groundtree.engine.corpora.utterances import Lexicon, Pair, Referent, untagged
+from groundtree.engine.errors import InputError, some
+from groundtree.engine.labs.words import child_like
+from groundtree.engine.labs.words.settings import GENERATED, MAX_PAIRS, InputSettings
+
+GENERATED_PAIRS = 10_000
+_LEXICONS = "lexicon", "gold", "norm_prob_lexicon_cs"  # how a folder's own lexicon is named
+_CORPORA = (".cha", ".dev", ".tst", *spreadsheet.SUFFIXES)
+
+Scene = tuple[Referent, ...]
+
+
+@dataclass(frozen=True)
+class Experience:
+    """Every pair has a scene, and every referent its features."""
+
+    pairs: list[Pair]
+    lexicon: Lexicon
+    notes: list[str] = field(default_factory=list)
+
+
+def _stem(path: Path) -> str:
+    return path.name.lower().split(".")[0]
+
+
+def named_lexicon(name: str) -> Lexicon:
+    if name == GENERATED:
+        return child_like.lexicon()
+    if not isinstance(path := locate(name), Path) or path.is_dir():
+        raise InputError(f"{name}: a lexicon is one file, not a folder")
+    return utterances.read_lexicon(path)
+
+
+def _read_file(path: Path) -> Iterable[Pair]:
+    if (suffix := format_suffix(path)) == ".cha":
+        return read_chat(path)
+    is_sheet = suffix in spreadsheet.SUFFIXES
+    return (utterances.read_sheet_pairs if is_sheet else utterances.read_flat_pairs)(path)
+
+
+def _source(name: str, seed: int) -> tuple[Iterator[Pair], str, list[str]]:
+    """The pairs as written, the name of the corpus's own lexicon if it has one, and notes."""
+    if name == GENERATED:
+        return child_like.utterances(seed), GENERATED, []
+    paths = files_of(name)
+    if len(paths) == 1:
+        return iter(_read_file(paths[0])), "", []
+    stems = {_stem(path): path for path in paths}
+    lexicon = next((stems[stem] for stem in _LEXICONS if stem in stems), None)
+    if "words" in stems and "objects" in stems:
+        used = [stems["words"], stems["objects"]]
+        pairs = utterances.read_parallel_pairs(*used)
+    else:
+        used = [path for path in paths if format_suffix(path) in _CORPORA and path != lexicon]
+        pairs = chain.from_iterable(map(_read_file, used))
+    if not used:
+        raise InputError(f"{name}: no file ends in {', '.join(_CORPORA)}; name one yourself")
+    unused = [path.name for path in paths if path not in (*used, lexicon)]
+    return pairs, str(lexicon or ""), [f"not read: {some(unused)}"] * bool(unused)
+
+
+def _generated_scene(words: Sequence[str], lexicon: Lexicon, rng: random.Random | None) -> Scene:
+    """A feature is present with the chance of its weight over the word's largest weight."""
+    scene = []
+    for word in words:
+        if meaning := lexicon.meanings.get(word):
+            most = max(meaning.values())
+            kept = (f for f, weight in meaning.items() if not rng or rng.random() * most < weight)
+            scene.append(_referent(word, tuple(kept)))
+    return tuple(referent for referent in scene if referent.features)
+
+
+@lru_cache(maxsize=2**16)
+def _referent(word: str, features: tuple[str, ...]) -> Referent:
+    """Equal referents are one object, which saves most of a long corpus's memory."""
+    return Referent(untagged(word), features)
+
+
+def _divided(features: Sequence[str], words: Sequence[str], lexicon: Lexicon) -> list[Referent]:
+    """A flat scene as a referent for each word, and one for each feature left over."""
+    scene, left = [], set(features)
+    for word in words:
+        if own := tuple(filter(lexicon.meanings.get(word, {}).__contains__, features)):
+            scene.append(_referent(word, own))
+            left.difference_update(own)
+    return scene + [Referent(feature, (feature,)) for feature in features if feature in left]
+
+
+def completed(pair: Pair, lexicon: Lexicon, *, typed: bool = False) -> Pair:
+    """A referent that is only named takes the features of the word of that name, if there is one.
+
+    A name that is itself a feature stays one, unless it was typed and its word has weights.
+    """
+    words, scene = tuple(dict.fromkeys(map(lexicon.entry, pair.words))), []
+    for referent in pair.scene or ():
+        name, features = referent
+        if not name:
+            scene += _divided(features, words, lexicon)
+        elif features:
+            scene.append(referent)
+        else:
+            meaning = lexicon.meanings.get(lexicon.entry(name), {})
+            is_word = name not in lexicon.features or (typed and len(set(meaning.values())) > 1)
+            scene.append(Referent(name, tuple(meaning) if meaning and is_word else (name,)))
+    return Pair(words, None if pair.scene is None else tuple(scene))
+
+
+def prepared(
+    pairs: Iterable[Pair], lexicon: Lexicon, settings: InputSettings, seed: int
+) -> list[Pair]:
+    """With whatever the settings do to the scenes."""
+    rng, heard, scenes = random.Random(seed), [], []
+    if settings.scenes != "given" and not lexicon.meanings:
+        raise InputError(f"scenes={settings.scenes} needs a lexicon; set lexicon=FILE")
+    for pair in pairs:
+        words, scene = completed(pair, lexicon)
+        if scene is None or settings.scenes != "given":
+            scene = _generated_scene(words, lexicon, None if settings.scenes == "full" else rng)
+        heard.append(words)
+        scenes.append(scene)
+    ready = []
+    for at, (words, scene) in enumerate(zip(heard, scenes, strict=True)):
+        if settings.noise:
+            scene = tuple(referent for referent in scene if rng.random() >= settings.noise)
+        for ahead in range(1, min(settings.uncertainty + 1, len(scenes))):
+            present = {referent.name for referent in scene}
+            scene += tuple(r for r in scenes[(at + ahead) % len(scenes)] if r.name not in present)
+        ready.append(Pair(words, scene))
+    return ready
+
+
+def _lexicon_by_spelling(pairs: Sequence[Pair]) -> Lexicon:
+    objects = dict.fromkeys(r.name for pair in pairs for r in pair.scene or () if not r.features)
+    words = {word for pair in pairs for word in pair.words}
+    return Lexicon({name: {name: 1.0} for name in objects if name in words})
+
+
+def read_experience(name: str, settings: InputSettings, most: int, seed: int) -> Experience:
+    """The first `most` pairs, or all for 0."""
+    source, own, notes = _source(name, seed)
+    most = most or (GENERATED_PAIRS if name == GENERATED else MAX_PAIRS + 1)
+    pairs = list(islice(source, most))
+    if len(pairs) > MAX_PAIRS:
+        raise InputError(f"{name}: more than {MAX_PAIRS:,} pairs; set pairs to take the first ones")
+    if not any(pair.words for pair in pairs):
+        raise InputError(f"{name}: there are no utterances in it")
+    is_transcript = name != GENERATED and any(pair.scene is None for pair in pairs)
+    if chosen := settings.lexicon or own or GENERATED * is_transcript:
+        lexicon = named_lexicon(chosen)
+    elif (lexicon := _lexicon_by_spelling(pairs)).meanings:
+        notes.append("no lexicon is set, so a word's gold meaning is the object spelled like it")
+    experience = Experience(prepared(pairs, lexicon, settings, seed), lexicon, notes)
+    if is_transcript:
+        tokens = [word in lexicon.meanings for pair in experience.pairs for word in pair.words]
+        share = sum(tokens) / len(tokens)
+        notes.append(
+            f"scenes are sampled from {Path(chosen).name}, which has {share:.0%} of the tokens"
+        )
+    return experience

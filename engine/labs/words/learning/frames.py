@@ -1,0 +1,202 @@
+"""What the learner's views show at each step. This runs in the window's process."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, count
+
+import numpy as np
+
+from groundtree.engine.labs.words.learning.coded import Ids
+from groundtree.engine.labs.words.learning.script import Script
+from groundtree.engine.labs.words.learning.trace import Doubles, Floats, Trace
+from groundtree.engine.results import Curves, Series, show_number
+from groundtree.engine.results.bars import BarRow, Bars
+from groundtree.engine.results.composite import Film, SideBySide
+from groundtree.engine.results.graph import Edge, Graph, Node
+from groundtree.engine.results.matrix import Matrix
+from groundtree.engine.results.requests import Request
+
+_CHECKPOINTS, _FEATURES, _LINES, _POINTS = 32, 10, 3, 80
+_NEW_WORDS = "dax", "wug", "fep", "blicket", "toma", "zav"
+_NOTHING_YET = "Nothing has been heard yet."
+
+
+class Overview:
+    """The most frequent words by their features. A state is a checkpoint plus the pairs since."""
+
+    def __init__(self, trace: Trace, rows: int, columns: int) -> None:
+        coded, self.trace = trace.coded, trace
+        self.words = np.argsort(-coded.frequencies, kind="stable")[:rows]
+        ranked = [trace.final_features[trace.strongest(w, columns)].tolist() for w in self.words]
+        # Each word's best features stand together, which brings out a diagonal.
+        best = max(1, columns // len(ranked))
+        order = chain(*(own[:best] for own in ranked), *ranked)
+        self.features = np.array(list(dict.fromkeys(order))[:columns], int)
+        self.row_of, self.column_of = (
+            np.full(len(coded.words), -1),
+            np.full(len(coded.features), -1),
+        )
+        self.row_of[self.words] = np.arange(len(self.words))
+        self.column_of[self.features] = np.arange(len(self.features))
+        self.interval = max(1000, len(coded) // _CHECKPOINTS + 1)
+        ends = range(0, len(coded) + 1, self.interval)
+        added = [self._added(max(0, end - self.interval), end) for end in ends]
+        self.checkpoints = np.cumsum(added, axis=0).astype(np.float32)
+        self.limit = float(np.quantile(self.at(len(coded)).max(axis=1, initial=0), 0.9))
+
+    def _added(self, start: int, end: int) -> Doubles:
+        utterances, shape = self.trace.coded.utterances, (len(self.words), len(self.features))
+        tokens = np.arange(utterances.starts[start], utterances.starts[end])
+        tokens = tokens[self.row_of[utterances.items[tokens]] >= 0]
+        lengths, features, amounts = self.trace.cells(tokens)
+        rows, columns = (
+            np.repeat(self.row_of[utterances.items[tokens]], lengths),
+            self.column_of[features],
+        )
+        cells = (rows * shape[1] + columns)[columns >= 0]
+        return (
+            np.bincount(cells, amounts[columns >= 0], shape[0] * shape[1])
+            .reshape(shape)
+            .astype(float)
+        )
+
+    def at(self, step: int) -> Doubles:
+        """[words, features] P(f | w)"""
+        passed, heard = step // self.interval, (self.trace.heard(w, step) for w in self.words)
+        associations = self.checkpoints[passed] + self._added(passed * self.interval, step)
+        last = np.array([tokens[-1] if len(tokens) else -1 for tokens in heard])
+        return self.trace.probabilities(associations, last[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class Frames:
+    trace: Trace
+    overview: Overview
+    script: Script
+    word: int  # the one being followed
+    second: Trace | None  # another learner of the same pairs
+
+    def _follow(self, words: Ids, step: int) -> tuple[Request, ...]:
+        names = (self.trace.coded.words[word] for word in words.tolist())
+        return tuple(Request("follow it", self.script.following(name), step) for name in names)
+
+    def _matrix(
+        self, step: int, words: Ids, columns: Sequence[str], values: Floats | Doubles, kind: str
+    ) -> Matrix:
+        listed = words.tolist()
+        return Matrix(
+            tuple(self.trace.coded.labels[word] for word in listed),
+            tuple(columns),
+            values,
+            *("word", kind, "alignment"),
+            limit=1.0 if values.max(initial=0) > 0.2 else None,
+            chosen=listed.index(self.word) if self.word in listed else None,
+            requests=self._follow(words, step),
+            absence="This pair has no words or an empty scene." if step else _NOTHING_YET,
+        )
+
+    def _blank(self, kind: str) -> Matrix:
+        return self._matrix(0, np.zeros(0, int), (), np.zeros((0, 0)), kind)
+
+    def alignment(self, step: int) -> Matrix:
+        if not step:
+            return self._blank("feature")
+        coded, values = self.trace.coded, self.trace.feature_alignments(step - 1)
+        features = [coded.features[feature] for feature in coded.seen[step - 1].tolist()]
+        return self._matrix(step, coded.utterances[step - 1], features, values, "feature")
+
+    def referents(self, step: int) -> Matrix:
+        if not step:
+            return self._blank("referent")
+        coded, values = self.trace.coded, self.trace.referent_alignments(step - 1)
+        names = [coded.names[referent] for referent in coded.scenes[step - 1].tolist()]
+        return self._matrix(step, coded.utterances[step - 1], names, values, "referent")
+
+    def lexicon(self, step: int) -> Matrix:
+        overview = self.overview
+        features = [self.trace.coded.features[feature] for feature in overview.features.tolist()]
+        matrix = self._matrix(step, overview.words, features, overview.at(step), "feature")
+        return replace(matrix, quantity="P(feature | word)", limit=overview.limit)
+
+    def narrate(self, step: int) -> str:
+        return f"“{' '.join(self.referents(step).rows)}”" if step else _NOTHING_YET
+
+    def _take_over(self, matrix: Matrix, step: int) -> Request:
+        """This pair again, with a new word and a new thing."""
+        taken = set(self.trace.coded.labels)
+        names = chain(_NEW_WORDS, (f"dax{number}" for number in count(2)))
+        word = next(name for name in names if name not in taken)
+        scene = [name.replace(":", " ") for name in dict.fromkeys(matrix.columns)]
+        scene.append(f"{word}-thing")
+        meaning = f"{word} = {word}-thing: {word}-shape {word}-texture"
+        line = f"at {step + 1}: {' '.join([*matrix.rows, word])} | {', '.join(scene)}"
+        return Request(
+            "Take over: add a new word", self.script.following(word, meaning, line), step + 1
+        )
+
+    def scene(self, step: int) -> Graph:
+        matrix, coded = self.referents(step), self.trace.coded
+        rows, columns = matrix.values.shape
+        nodes = [
+            Node(label, (at + 0.5) / rows, 0, "word", None, at == matrix.chosen, "", request)
+            for at, (label, request) in enumerate(zip(matrix.rows, matrix.requests, strict=True))
+        ]
+        for at, referent in enumerate(coded.scenes[step - 1].tolist() if step else ()):
+            features = ", ".join(coded.features[feature] for feature in coded.referents[referent])
+            name = coded.names[referent]
+            nodes.append(Node(name, (at + 0.5) / columns, 1, "referent", tip=f"{name}: {features}"))
+        edges = tuple(Edge(i, rows + k, float(x)) for (i, k), x in np.ndenumerate(matrix.values))
+        offers = (self._take_over(matrix, step),)
+        return Graph(tuple(nodes), edges, "alignment", offers=offers, absence=matrix.absence)
+
+    def meaning(self, step: int) -> Bars:
+        trace, label = self.trace, self.trace.coded.labels[self.word]
+        tokens, gold = trace.heard(self.word, step), trace.coded.gold_meaning(self.word)
+        series = (f"“{label}”",) + ("2nd",) * bool(self.second) + ("gold",) * bool(gold)
+        if not len(tokens):
+            return Bars("feature", series, (), absence=f"“{label}” has not been heard yet.")
+        earlier = trace.associations(tokens[:-1])
+        present = earlier + trace.associations(tokens[-1:])
+        before = trace.probabilities(earlier, np.append(-1, tokens)[-2])
+        learned = [trace.probabilities(present, tokens[-1])]
+        if self.second:
+            learned.append(self.second.probabilities(self.second.associations(tokens), tokens[-1]))
+        likeliest = [
+            f for f in np.argsort(-present, kind="stable")[:_FEATURES].tolist() if present[f]
+        ]
+        tip = f"times heard: {len(tokens):,}"
+        tip += f"\nacquisition: {show_number(trace.scores[tokens[-1]])}" * bool(gold)
+        rows = tuple(
+            BarRow(
+                trace.coded.features[f],
+                (*(float(own[f]) for own in learned), gold.get(f))[: len(series)],
+                float(before[f]),
+                tip,
+            )
+            for f in dict.fromkeys([*likeliest, *sorted(gold, key=lambda f: -gold[f])[:_FEATURES]])
+        )
+        # The score is a cosine, so what matters is the shape of each column, not its size.
+        absence = f"“{label}” was heard with nothing in sight."
+        return Bars("feature", series, rows, shares_scale=False, absence=absence)
+
+    def history(self) -> Curves:
+        trace, tokens = self.trace, self.trace.occurrences[self.word]
+        shown = np.unique(np.geomspace(1, len(tokens), _POINTS).round().astype(int)) - 1
+        times, series = tuple((shown + 1).tolist()), list[Series]()
+        lengths, features, amounts = trace.cells(tokens)
+        owners = np.repeat(np.arange(len(tokens)), lengths)
+        for feature in trace.final_features[trace.strongest(self.word, _LINES)].tolist():
+            added = np.bincount(owners, amounts * (features == feature), len(tokens))
+            heights = trace.probabilities(np.cumsum(added)[shown], tokens[shown]).tolist()
+            x, y = (0, *times), (1 / trace.mechanism.beta, *heights)
+            series.append(Series(trace.coded.features[feature], x, y, len(series)))
+        return Curves("times heard", f"P(f | {trace.coded.labels[self.word]})", tuple(series))
+
+
+def marked(curves: Curves, moments: Ids | None, step: int) -> Curves:
+    """At the step, or at the number of the `moments` that have passed by then."""
+    return replace(curves, mark=step if moments is None else int(np.sum(moments <= step)))
+
+
+def beside(films: dict[str, Film], step: int) -> SideBySide:
+    return SideBySide({title: film.frame(step) for title, film in films.items()})

@@ -1,0 +1,216 @@
+"""What can be set when training the models of the Words lab, and when using them."""
+
+from dataclasses import dataclass, fields, replace
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+GENERATED = "child-like"  # the generated corpus, which also has a lexicon and associations
+TAXONOMY = "everyday-things"
+NELSON = "usf_norms"
+MAX_PAIRS = 250_000
+
+Bias = Literal[
+    "none", "mutual-exclusivity", "whole-object", "referent-competition", "word-competition"
+]
+Cosine = Literal["authors", "plain"]
+
+_Positive = Annotated[float, Meta(ge=1e-12, le=1e9)]
+_Share = Annotated[float, Meta(ge=0, le=1)]
+_Exponent = Annotated[float, Meta(ge=0, le=4)]
+
+_BIAS = Meta(description="How words are aligned. Both kinds of competition are over whole objects")
+_COSINE = Meta(
+    description="For whole objects: the cosine of the authors' program, or the plain one"
+)
+_BETA = Meta(description="β, the number of features that the learner expects there to be")
+_ALPHA = Meta(description="α, the number of unheard words that compete for a feature")
+_EPSILON = Meta(description="ε, which smooths the alignments of mutual exclusivity")
+_RATE = Meta(description="c in λ = 1 / (1 + t^c); a smaller one models a late talker")
+_SMOOTHING = Meta(description="A constant λ in place of that; 0 for none")
+
+
+@dataclass(frozen=True)
+class InputSettings:
+    """How a corpus becomes utterance-scene pairs."""
+
+    lexicon: Annotated[
+        str, Meta(description="A file of gold meanings; if empty, the corpus's own")
+    ] = ""
+    scenes: Annotated[
+        Literal["given", "sampled", "full"],
+        Meta(description="The corpus's own, or a referent for each word with some or all features"),
+    ] = "given"
+    uncertainty: Annotated[
+        int, Meta(ge=0, le=10, description="Add the referents of this many following utterances")
+    ] = 0
+    noise: Annotated[
+        float, Meta(ge=0, le=1, description="The chance that a referent is missing from its scene")
+    ] = 0.0
+
+
+@dataclass(frozen=True)
+class Mechanism:
+    """The learner itself. The defaults are those of the authors' program."""
+
+    bias: Annotated[Bias, _BIAS] = "mutual-exclusivity"
+    cosine: Annotated[Cosine, _COSINE] = "authors"
+    beta: Annotated[_Positive, _BETA] = 10_000.0
+    alpha: Annotated[_Positive, _ALPHA] = 20.0
+    epsilon: Annotated[_Positive, _EPSILON] = 0.01
+    rate: Annotated[_Exponent, _RATE] = 1.0
+    smoothing: Annotated[_Share, _SMOOTHING] = 0.0
+
+
+@dataclass(frozen=True)
+class LearnerSettings(InputSettings, Mechanism):
+    steps: Annotated[
+        int, Meta(ge=1, le=MAX_PAIRS, description="Most utterance-scene pairs to hear")
+    ] = 10_000
+
+
+@dataclass(frozen=True)
+class _Choices:
+    """A class of its own only so that these come first in the form."""
+
+    bias: Annotated[Literal["as-trained", Bias], _BIAS] = "as-trained"
+    versus: Annotated[
+        Literal["nobody", Bias], Meta(description="The bias of a second learner, on the same input")
+    ] = "nobody"
+    pairs: Annotated[
+        int,
+        Meta(ge=0, le=MAX_PAIRS, description="Pairs to hear; 0 is all, or 10,000 generated ones"),
+    ] = 0
+
+
+@dataclass(frozen=True)
+class LearnerOptions(InputSettings, _Choices):
+    threshold: Annotated[
+        float, Meta(gt=0, le=1, description="θ, the score at which a word counts as learned")
+    ] = 0.7
+    rows: Annotated[int, Meta(ge=1, le=500, description="Most words in the Lexicon view")] = 200
+    columns: Annotated[int, Meta(ge=1, le=1000, description="Most features in that view")] = 500
+    cosine: Annotated[Literal["as-trained", Cosine], _COSINE] = "as-trained"
+    beta: Annotated[_Positive | None, _BETA] = None
+    alpha: Annotated[_Positive | None, _ALPHA] = None
+    epsilon: Annotated[_Positive | None, _EPSILON] = None
+    rate: Annotated[_Exponent | None, _RATE] = None
+    smoothing: Annotated[_Share | None, _SMOOTHING] = None
+
+    def mechanism(self, trained: Mechanism) -> Mechanism:
+        """Whatever is left open here is as in training."""
+        values = {field.name: getattr(self, field.name) for field in fields(Mechanism)}
+        return replace(
+            trained, **{n: v for n, v in values.items() if v not in (None, "as-trained")}
+        )
+
+
+@dataclass(frozen=True)
+class GeneralizerSettings:
+    steps: Annotated[
+        int, Meta(ge=1, le=100, description="Examples of one kind to plot generalization over")
+    ] = 8
+
+
+@dataclass(frozen=True)
+class GeneralizerOptions:
+    prior: Annotated[
+        Literal["equal", "graded"],
+        Meta(description="γ⁰ is 0.5 at every level, or rises from 0.2 to 1.2 towards the instance"),
+    ] = "equal"
+    scale: Annotated[float, Meta(ge=1e-6, le=1e6, description="A factor on every γ⁰")] = 1.0
+    exponent: Annotated[
+        float, Meta(ge=0, le=10, description="p, the power of type frequency; 0 counts tokens only")
+    ] = 2.0
+    group_size: Annotated[
+        int, Meta(ge=1, le=10**6, description="k, the number of features expected in a group")
+    ] = 100
+    taxonomy: Annotated[
+        str, Meta(description="A file with the columns superordinate, basic and subordinate")
+    ] = ""
+
+
+Passes = Annotated[int, Meta(ge=1, le=10_000, description="Passes over the text")]
+Rate = Annotated[float, Meta(gt=0, le=1, description="The size of the first updates")]
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    vocabulary: Annotated[
+        int, Meta(ge=2, le=60_000, description="Most words to know; each must occur twice")
+    ] = 8000
+    function_words: Annotated[
+        bool, Meta(description="Keep English function words such as the, of and she")
+    ] = False
+    steps: Passes = 1
+
+
+@dataclass(frozen=True)
+class WindowSettings(TextSettings):
+    window: Annotated[
+        int, Meta(ge=1, le=50, description="Words on each side that count as context")
+    ] = 5
+
+
+@dataclass(frozen=True)
+class CountSettings(WindowSettings):
+    steps: Annotated[int, Meta(ge=1, le=100, description="Parts to count the text in")] = 8
+    most_pairs: Annotated[
+        int, Meta(ge=1, le=10**8, description="Most word pairs to keep; the rarest are dropped")
+    ] = 300_000
+
+
+@dataclass(frozen=True)
+class VectorSettings(WindowSettings):
+    size: Annotated[int, Meta(ge=2, le=1000, description="Dimensions of a word's vector")] = 64
+
+
+@dataclass(frozen=True)
+class SkipGramSettings(VectorSettings):
+    steps: Passes = 15
+    negatives: Annotated[
+        int, Meta(ge=1, le=50, description="Random words to tell each neighbour from")
+    ] = 5
+    subsampling: Annotated[
+        float, Meta(gt=0, le=1, description="Words with a larger share of the text are thinned out")
+    ] = 0.001
+    learning_rate: Rate = 0.025
+
+
+@dataclass(frozen=True)
+class GloveSettings(VectorSettings):
+    steps: Passes = 30
+    count_cap: Annotated[
+        float, Meta(gt=0, le=1e9, description="The count at which a pair has its full weight")
+    ] = 10.0
+    learning_rate: Rate = 0.05
+
+
+@dataclass(frozen=True)
+class TopicSettings(TextSettings):
+    steps: Passes = 120
+    topics: Annotated[int, Meta(ge=2, le=2000, description="Number of topics")] = 200
+    alpha: Annotated[
+        float, Meta(ge=1e-6, le=100, description="Prior count of a topic in a document")
+    ] = 0.05
+    beta: Annotated[
+        float, Meta(ge=1e-6, le=100, description="Prior count of a word in a topic")
+    ] = 0.01
+
+
+@dataclass(frozen=True)
+class AssociationOptions:
+    norms: Annotated[
+        str, Meta(description="A file or folder of human norms: cue, target and strength")
+    ] = NELSON
+    associates: Annotated[int, Meta(ge=1, le=30, description="Associates to show for a word")] = 7
+
+
+@dataclass(frozen=True)
+class VectorOptions(AssociationOptions):
+    vectors: Annotated[
+        str, Meta(description="A file of GloVe or word2vec vectors to use instead of the model's")
+    ] = ""
+    most_words: Annotated[
+        int, Meta(ge=2, le=1_000_000, description="Words to read from the top of that file")
+    ] = 100_000
