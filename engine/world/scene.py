@@ -1,0 +1,117 @@
+"""What stands where, and which of it an instruction refers to.
+
+Lengths are in metres. x runs to the right and z away from someone whose heading is 0; headings are
+in degrees, clockwise from above.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from groundtree.engine.world.lexicon import (
+    ATTRIBUTE_OF,
+    ATTRIBUTES,
+    COMPARATIVES,
+    Rgb,
+    Words,
+    paint,
+)
+
+FIELD_OF_VIEW = 75.0  # from the top of the picture to its bottom
+DOOR_WIDTH = 2.0
+NEXT_TO = 1.5  # between centres
+MAX_THINGS = 8
+
+Wall = tuple[float, float, float, float]  # x and z of both ends
+
+
+class Pose(NamedTuple):
+    x: float
+    z: float
+    heading: float = 0.0
+
+
+class Thing(NamedTuple):
+    shape: str
+    colour: str
+    pattern: str = "plain"
+    shade: str = "neutral"
+    size: str = "medium"
+    x: float = 0.0
+    z: float = 0.0
+    heading: float = 0.0  # of someone who sees it from the front
+
+    @property
+    def name(self) -> str:
+        words = (getattr(self, attribute) for attribute in ATTRIBUTES)
+        return " ".join(word for word in words if word not in ("plain", "neutral", "medium"))
+
+    def having(self, attribute: str, word: str) -> "Thing":
+        return self._replace(**{attribute: word})  # type: ignore[arg-type]
+
+    def distance(self, other: "Thing | Pose") -> float:
+        return math.hypot(self.x - other.x, self.z - other.z)
+
+
+class Layout(NamedTuple):
+    """One room, or two with a doorway in the wall half way along z."""
+
+    width: float = 9.0
+    depth: float = 7.0
+    floors: Words = ()  # the colours of two rooms, nearer first; none for one room
+    door: float = 3.0  # x of its middle
+
+    @property
+    def walls(self) -> list[Wall]:
+        x, z, half = self.width, self.depth, DOOR_WIDTH / 2
+        outer: list[Wall] = [(0, 0, x, 0), (x, 0, x, z), (x, z, 0, z), (0, z, 0, 0)]
+        inner: list[Wall] = [
+            (0, z / 2, self.door - half, z / 2),
+            (self.door + half, z / 2, x, z / 2),
+        ]
+        return outer + inner if self.floors else outer
+
+    @property
+    def floor_paints(self) -> list[Rgb]:
+        """Of the near and the far half. Muted, so that no object is lost against its floor."""
+        tints = [paint(colour) for colour in self.floors] or [(70, 130, 130)] * 2
+        return [(48 + red // 3, 56 + green // 3, 56 + blue // 3) for red, green, blue in tints]
+
+    def room(self, place: Thing | Pose) -> int:
+        return int(bool(self.floors) and place.z > self.depth / 2)
+
+
+class Scene(NamedTuple):
+    layout: Layout
+    things: tuple[Thing, ...]
+    start: Pose
+
+
+def _described(words: Words, things: Sequence[Thing], among: Sequence[int]) -> list[int]:
+    named = [word for word in words if word not in COMPARATIVES]
+    if any(word not in ATTRIBUTE_OF for word in named):
+        return []
+    found = [i for i in among if all(word in things[i] for word in named)]
+    for attribute, sign in (COMPARATIVES[word] for word in words if word in COMPARATIVES):
+        ranks = [sign * ATTRIBUTES[attribute].index(getattr(things[i], attribute)) for i in found]
+        found = [i for i, rank in zip(found, ranks, strict=True) if min(ranks) < rank == max(ranks)]
+    return found
+
+
+def referents(words: Words, scene: Scene) -> list[int]:
+    """The things that fit `PHRASE [next to PHRASE] [in the COLOUR room]`."""
+    layout, things, _ = scene
+    among = list(range(len(things)))
+    if len(words) >= 3 and words[-3] == "in" and words[-1] == "room":
+        floors = layout.floors
+        among = [i for i in among if floors and floors[layout.room(things[i])] == words[-2]]
+        words = words[:-3]
+    if "next to" in words:
+        at = words.index("next to")
+        words, marks = words[:at], _described(words[at + 1 :], things, among)
+        among = [
+            i
+            for i in among
+            if any(m != i and things[i].distance(things[m]) < NEXT_TO for m in marks)
+        ]
+    return _described(words, things, among)
