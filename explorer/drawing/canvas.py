@@ -41,7 +41,8 @@ class Ask(NamedTuple):
 
     text: str | None = None
     options: tuple[tuple[str, object], ...] = ()
-    step: int | None = None  # where the timeline is then; its end if not given
+    step: int | None = None  # where the timeline is then; as for a new input if not given
+    keeps_moves: bool = False  # those that the user made before that step, though the input changes
 
 
 class Menu(NamedTuple):

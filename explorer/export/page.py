@@ -9,8 +9,9 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
 from groundtree.engine.results import narration
+from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas
-from groundtree.explorer.drawing.fonts import BODY
+from groundtree.explorer.drawing.fonts import BODY, SMALL_BOLD
 from groundtree.explorer.drawing.key import Key
 from groundtree.explorer.drawing.palette import LIGHT
 from groundtree.explorer.export.figure import POINTS_IN, Figure
@@ -40,22 +41,32 @@ def _wanted_width(view: View[Any]) -> float:
     return max(own, 260) if view.caption or view.key else own
 
 
+def _least_width(view: View[Any]) -> float:
+    """In a filmstrip, text gets smaller, and a view that flows gives up its spare room."""
+    shrunk = _wanted_width(view) * _LEAST_TEXT / _TEXT
+    return min(shrunk, view.least_width) if view.flows else shrunk
+
+
 class Page:
     def __init__(self, figure: Figure, *, narrated: bool = False) -> None:
         """Every position of the timeline takes the same room. `narrated` says which is shown."""
         self.figure, self.narrated = figure, narrated or bool(figure.filmstrip)
         views = {title: view_of(result) for title, result in figure.panels.items()}
         self.unit = (_SLIDE_TEXT if figure.width == "slide" else _TEXT) / BODY.size
-        wanted = max([*map(_wanted_width, views.values()), 240 * self.narrated]) * self.unit
+        lines = map(self._narration, range(figure.steps + 1) if self.narrated else ())
+        said = min(max((fonts.width(line, SMALL_BOLD) for line in lines), default=0), 240)
+        wanted = max(*map(_wanted_width, views.values()), said) * self.unit
 
         frames = min(figure.filmstrip, figure.steps) or 1
         self.positions = [math.ceil(figure.steps * k / frames) for k in range(1, frames + 1)]
         room = (figure.points or _WIDEST_STRIP) - 2 * _MARGIN
-        smallest = wanted * _LEAST_TEXT / _TEXT
+        smallest = max(*map(_least_width, views.values()), said) * self.unit
         self.columns = max(1, min(frames, int((room + _GAP) / (smallest + _GAP))))
         rows = math.ceil(frames / self.columns)
         self.columns = math.ceil(frames / rows)
-        cell = (room + _GAP) / self.columns - _GAP if figure.points else wanted
+        cell = (room + _GAP) / self.columns - _GAP
+        if not figure.points:
+            cell = min(cell, wanted) if self.columns > 1 else wanted
 
         self.blocks = self._stack(views, cell)
         height = sum(block.height for block in self.blocks) + self._line_height
@@ -68,6 +79,10 @@ class Page:
     @property
     def _line_height(self) -> float:
         return 22 * self.unit * self.narrated
+
+    def _narration(self, step: int) -> str:
+        said = narration(self.figure.panels.values(), step)
+        return f"Step {step}" + f": {said}" * bool(said)
 
     def _stack(self, views: dict[str, View[Any]], width: float) -> list[_Block]:
         def words(key: Key, gap: float = 0) -> _Block:
@@ -117,8 +132,7 @@ class Page:
     def _paint_frame(self, painter: QPainter, corner: QPointF, step: int) -> None:
         width, blocks = self.cell.width() - _GAP, self.blocks
         if self.narrated:
-            said = narration(self.figure.panels.values(), step)
-            line = Key(f"Step {step}" + f": {said}" * bool(said), (), math.inf)
+            line = Key(self._narration(step), (), math.inf)
             size = QSizeF(width / self.unit, self._line_height / self.unit)
             blocks = [_Block(line, size, self.unit), *blocks]
         y = corner.y()

@@ -112,8 +112,9 @@ class Inspection(QObject):
                 pass  # the click was on results that are about to be replaced
             case Move(moves):
                 self.ask(len(moves), moves=moves)
-            case Ask(text, options, step):
-                changes = {} if text is None else {"text": text}
+            case Ask(text, options, step, keeps_moves):
+                changes: dict[str, Any] = {} if text is None else {"text": text}
+                changes |= {"moves": self.query.moves[:step]} if keeps_moves else {}
                 self.ask(step, options={**self.query.options, **dict(options)}, **changes)
             case Choose(alternative):
                 at_end = self.cursor.step == self.steps
