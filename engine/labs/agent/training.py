@@ -1,0 +1,105 @@
+"""Training into a run folder. A resumed run keeps its lesson, but starts fresh episodes."""
+
+import hashlib
+import math
+import time
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+
+from groundtree.engine import catalog
+from groundtree.engine.errors import InputError, quote
+from groundtree.engine.events import Event, Learned, Note, Progress
+from groundtree.engine.labs.agent.curriculum import lessons
+from groundtree.engine.labs.agent.learner import FRAMES_IN_ROUND, Learner
+from groundtree.engine.labs.agent.network import Network
+from groundtree.engine.labs.agent.playing import generate, success
+from groundtree.engine.labs.agent.settings import GENERATED, AgentSettings
+from groundtree.engine.runs import checkpoints
+from groundtree.engine.runs.devices import choose_device
+from groundtree.engine.runs.folder import Data, Run
+from groundtree.engine.runs.loop import CHECKPOINT_SECONDS
+
+_DEV_EPISODES = 200
+_ROUNDS_IN_POINT = 5
+
+
+def new_network(seed: int, start_from: str = "") -> Network:
+    torch.manual_seed(seed)
+    network = Network()
+    if start_from:
+        spec, run = catalog.find(start_from)
+        if not issubclass(spec.settings, AgentSettings):
+            raise InputError(f"start_from must be a 3D agent, and {quote(start_from)} is not")
+        checkpoints.load_weights(run.weights(), network)
+    return network
+
+
+class AgentTrainer:
+    def __init__(
+        self, settings: AgentSettings, data: Sequence[str], seed: int, device: str
+    ) -> None:
+        if list(data) != [GENERATED]:
+            raise InputError(f"an agent makes its own data: leave it as “{GENERATED}” and set task")
+        self.settings, self.seed, self.course = settings, seed, lessons(settings)
+        self.device, self.notes = str(choose_device(device)), list[str]()
+        digest = hashlib.sha256(repr(self.course).encode()).hexdigest()
+        self.records = [Data(GENERATED, settings.steps * FRAMES_IN_ROUND, digest)]
+        self.network = new_network(seed, settings.start_from).to(self.device)
+        last = self.course[-1]
+        self.dev = [
+            script
+            for number, (task, weight) in enumerate(last.items())
+            for script in generate(
+                task, round(_DEV_EPISODES * weight / sum(last.values())), f"dev {number}"
+            )
+        ]
+
+    def fit(self, run: Run) -> Iterator[Event]:
+        settings, network = self.settings, self.network
+        history = run.history()
+        learner = Learner(network, settings, self.course, [self.seed, len(history)])
+        step = 0
+        if run.checkpoint.exists():
+            step = checkpoints.load_checkpoint(run.checkpoint, network, learner.optimizer)
+        elif run.snapshots():
+            checkpoints.load_weights(run.weights(step := run.snapshots()[-1]), network)
+        history = [row for row in history if row["step"] <= step]
+        latest = history[-1] if history else {"lesson": 1, "seconds": 0}
+        learner.school.lesson = int(latest["lesson"]) - 1
+        saved_at, began = time.monotonic(), time.monotonic() - latest["seconds"]
+        shares = np.linspace(0, 1, settings.snapshots + 1)[1:] ** 1.5
+        keeping = {math.ceil(share * settings.steps) for share in shares}
+        yield Learned(list(history), run.snapshots())
+        if step:
+            yield Note(
+                f"resuming after step {step}" if step < settings.steps else "already finished"
+            )
+        try:
+            while step < settings.steps:
+                loss = sum(learner.learn(step + 1).values())
+                step += 1
+                if not math.isfinite(loss):
+                    raise InputError(f"training diverged by step {step}; try a lower learning_rate")
+                if step % _ROUNDS_IN_POINT == 0 or step in keeping:
+                    latest = {"step": step, "success": learner.actor.take_success(), "loss": loss}
+                    latest |= {"lesson": learner.school.lesson + 1}
+                    if step in keeping:
+                        latest["dev_success"] = success(network, self.dev)
+                        for path in (run.weights(step), run.weights()):  # the last is kept
+                            checkpoints.save_weights(path, network)
+                    history.append(latest | {"seconds": round(time.monotonic() - began, 1)})
+                    if step in keeping or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                        run.write_history(history)
+                        checkpoints.save_checkpoint(
+                            run.checkpoint, network, learner.optimizer, step
+                        )
+                        saved_at = time.monotonic()
+                    yield Learned(list(history), run.snapshots())
+                text = f"lesson {latest['lesson']:.0f}, success {latest.get('success', 0):.2f}"
+                yield Progress(step, settings.steps, text)
+        except GeneratorExit:
+            run.write_history(history)
+            checkpoints.save_checkpoint(run.checkpoint, network, learner.optimizer, step)
+            raise
