@@ -37,7 +37,7 @@ def read_norms(name: str) -> Norms:
     if not paths:
         raise InputError(f"{name}: no file ends in .csv or .tsv, or starts with Cue_Target_Pairs")
     for row in (row for path in paths for row in _rows(path)):
-        cue, target = row.text("cue").lower(), row.text("target").lower()
+        cue, target = row.name("cue"), row.name("target")
         if not 0 < (strength := row.number("strength")) <= 1:
             raise InputError(f"{row.place}: a strength is above 0 and at most 1, not {strength:g}")
         if norms.setdefault(cue, {}).setdefault(target, strength) != strength:

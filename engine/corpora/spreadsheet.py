@@ -8,6 +8,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,10 @@ _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 30
 
 
+def plain_name(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
 @dataclass(frozen=True)
 class SheetRow:
     place: str  # "file:line"
@@ -33,9 +38,13 @@ class SheetRow:
             raise InputError(f"{self.place}: the {column} is empty")
         return self.cells[column]
 
+    def name(self, column: str) -> str:
+        """A cell that is to be matched with others, however each was typed."""
+        return plain_name(self.text(column))
+
     def number(self, column: str) -> float:
         """With a decimal point or a decimal comma, and perhaps in per cent."""
-        cell = self.text(column)
+        cell = self.name(column)
         if re.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}", cell):
             raise InputError(
                 f"{self.place}: the comma in the {column} {quote(cell)} could mark thousands or "
@@ -46,19 +55,21 @@ class SheetRow:
         except ValueError:
             value = math.nan
         if not math.isfinite(value):
-            raise InputError(f"{self.place}: the {column} {quote(cell)} is not a number")
+            raise InputError(
+                f"{self.place}: the {column} {quote(self.cells[column])} is not a number"
+            )
         return value / 100 if cell.endswith("%") else value
 
 
-def _plain(heading: str) -> str:
+def _heading(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
 def _named(headings: list[str], columns: Columns) -> list[str]:
     """The headings, with those of known columns replaced by their names."""
-    plain, names = list(map(_plain, headings)), [heading.strip() for heading in headings]
+    plain, names = list(map(_heading, headings)), [heading.strip() for heading in headings]
     for name, others in columns.items():
-        found = next((key for key in map(_plain, (name, *others)) if key in plain), None)
+        found = next((key for key in map(_heading, (name, *others)) if key in plain), None)
         names = [name if key == found else old for key, old in zip(plain, names, strict=True)]
     return names
 

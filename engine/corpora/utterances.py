@@ -19,6 +19,7 @@ Meaning = dict[str, float]  # a weight for each feature
 _WORD = re.compile(r"([\w\u0300-\u036f\u0900-\u0dff]+(?:['+-]\w+)*)(:[A-Z]+\b)?")
 _RULE = re.compile(r"\d*-+")  # between two pairs
 _WEIGHT = re.compile(r"\s*-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_LIST = re.compile(r"[,;|:]")
 _UTTERANCE = "utt", "sentence", "words", "text"
 _SCENE = "objects.present", "objects", "referents", "features"
 _ABSENT = ("NA", "N/A")  # how R and spreadsheets write an empty cell
@@ -64,24 +65,28 @@ def _lower_case(word: str) -> str:
 
 def split_words(text: str) -> tuple[str, ...]:
     """In lower case and without punctuation."""
-    text = unicodedata.normalize("NFC", text).replace("’", "'")
+    text = unicodedata.normalize("NFKC", text).replace("’", "'")
     return tuple(word.lower() + tag for word, tag in _WORD.findall(text))
 
 
-def split_scene(text: str) -> tuple[Referent, ...]:
-    """`dog ball`, `toy car, ball` or `dog, whisk: tool metal`."""
-    text = "" if text.strip() in _ABSENT else unicodedata.normalize("NFC", text).lower()
+def split_scene(text: str, *, is_listed: bool = False) -> tuple[Referent, ...]:
+    """`dog ball`; or as a list, whose names may have spaces: `toy car, whisk: tool metal`."""
+    text = "" if text.strip() in _ABSENT else spreadsheet.plain_name(text)
     referents = []
-    for part in re.split(r"[,;]", text) if re.search(r"[,;:]", text) else text.split():
-        name, _, features = part.partition(":")
-        if name.strip() or features.strip():
-            referents.append(Referent(" ".join((name or features).split()), (*features.split(),)))
+    for part in re.split(r"[,;|]", text) if is_listed or _LIST.search(text) else text.split():
+        name, _, features = (each.strip() for each in part.partition(":"))
+        if name or features:
+            referents.append(Referent(name or features, (*features.split(),)))
     return tuple(referents)
 
 
 def read_sheet_pairs(path: Path) -> Iterator[Pair]:
-    for row in spreadsheet.read_sheet(path, {"utterance": _UTTERANCE, "scene": _SCENE}):
-        yield Pair(split_words(row.cells["utterance"]), split_scene(row.cells["scene"]))
+    """If any scene is a list, all are, so that `toy car` on its own is one thing too."""
+    rows = spreadsheet.read_sheet(path, {"utterance": _UTTERANCE, "scene": _SCENE})
+    cells = [(row.cells["utterance"], row.cells["scene"]) for row in rows]
+    is_listed = any(_LIST.search(scene) for _, scene in cells)
+    for utterance, scene in cells:
+        yield Pair(split_words(utterance), split_scene(scene, is_listed=is_listed))
 
 
 def read_parallel_pairs(words: Path, objects: Path) -> Iterator[Pair]:
@@ -131,11 +136,13 @@ def _entries(path: Path) -> Iterator[tuple[str, str, list[tuple[str, float]]]]:
     if format_suffix(path) in spreadsheet.SUFFIXES:
         columns = {"word": (), "feature": ("object", "referent")}
         optional = {"weight": ("probability", "prob", "p"), "tag": ("pos", "part of speech")}
-        for row in spreadsheet.read_sheet(path, columns, optional):
+        rows = list(spreadsheet.read_sheet(path, columns, optional))
+        is_weighted = any(row.cells["weight"] for row in rows)
+        for row in rows:
             tag = row.cells["tag"].upper()
             word = "_".join(split_words(row.text("word"))) + f":{tag}" * bool(tag)
-            weight = row.number("weight") if row.cells["weight"] else 1.0
-            yield row.place, word, [(row.text("feature").lower(), weight)]
+            weight = row.number("weight") if is_weighted else 1.0
+            yield row.place, word, [(row.name("feature"), weight)]
         return
     has_weights = None
     for number, line in read_lines(path):

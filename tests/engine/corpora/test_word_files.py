@@ -50,7 +50,7 @@ def test_corpora(file):
             (Referent("toy car"), Referent("whisk", ("metal", "tool"))),
         ),
         Pair(("hm",), ()),
-        Pair(("ok",), (Referent("a"), Referent("b"))),
+        Pair(("ok",), (Referent("a b"),)),
     ]
     with pytest.raises(InputError, match=r"words\.txt:2: objects\.txt has no line"):
         list(read_parallel_pairs(file("words.txt", "a\nb\n"), file("objects.txt", "a\n")))
@@ -73,6 +73,8 @@ def test_the_three_kinds_of_lexicon(file):
     wanted = {"bird": {"duck": 1.0, "hen": 1.0}}
     assert read_lexicon(file("a.txt", "bird duck\nbird hen")).meanings == wanted
     assert read_lexicon(file("a.all", "bird duck:1,hen:1.0,\n\n")).meanings == wanted
+    with pytest.raises(InputError, match=r"a\.csv:3: the weight is empty"):
+        read_lexicon(file("a.csv", "word,feature,weight\nbird,duck,0.5\nbird,hen,"))
     assert read_lexicon(file("a.csv", "Word,Feature\nBird,duck\nbird,hen\n")).meanings == wanted
 
 
