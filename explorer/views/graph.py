@@ -56,7 +56,7 @@ class GraphView(View[Graph]):
             if a.x != b.x and (a.y == b.y or self.is_sideways):
                 across = max(across, ((first + second) / 2 + gap) / abs(a.x - b.x))
             elif a.x == b.x and a.y != b.y:
-                down = max(down, (_TALL + (22 if result.is_directed else 1.5)) / abs(a.y - b.y))
+                down = max(down, (_TALL + (28 if result.is_directed else 1.5)) / abs(a.y - b.y))
         self.inset = _TALL / 2 + (12 if result.is_directed else 1)
         self.least_width, self.least_height = across + 2 * self.margin, down + 2 * self.inset
         self.natural_width = max(self.least_width + 60, 240)

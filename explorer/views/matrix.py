@@ -18,7 +18,7 @@ from groundtree.explorer.views.base import View
 _LEAST, _WIDEST, _TALLEST, _ON_PAPER = 14.0, 68.0, 44.0, 22.0  # sides of a cell
 _NUMBERED, _BRIEFLY_NUMBERED = 40.0, 29.0  # a cell this wide shows its value
 _LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL, _SCALE = 130.0, 100.0, 20.0
-_SHADES = 32
+_SHADES, _MOST_RULED = 32, 80
 _MOST_SPOTS = 5000  # with more cells in sight, blank ones do not answer to the pointer
 
 
@@ -34,7 +34,9 @@ class MatrixView(View[Matrix]):
     def __init__(self, result: Matrix) -> None:
         super().__init__(result)
         self.caption, values = result.caption, np.nan_to_num(result.values)
-        self.limit = result.limit or float(np.abs(values).max(initial=0)) or 1.0
+        largest = float(np.abs(values).max(initial=0))
+        self.limit = result.limit or largest or 1.0
+        self.is_clipped = largest > 1.001 * self.limit
         self.levels = np.rint(_SHADES * np.clip(values / self.limit, -1, 1)).astype(int)
         self.is_signed = bool((values < 0).any())
         longest = max((fonts.width(row, BOLD) for row in result.rows), default=0)
@@ -98,10 +100,12 @@ class MatrixView(View[Matrix]):
             places = np.argwhere(levels == level) + np.array([rows.start, columns.start])
             painter.setBrush(QColor(_shade(colors, level)))
             painter.drawRects([self._cell(row, column) for row, column in places.tolist()])
-        for row in rows[1:]:
+        # A large matrix is shrunk on paper, where viewers would draw these wider than its cells.
+        is_ruled = not canvas.printing or max(levels.shape) <= _MOST_RULED
+        for row in rows[1:] if is_ruled else ():
             y = self._cell(row, 0).top()
             canvas.line([(area.left(), y), (area.right(), y)], colors.paper)
-        for column in columns[1:]:
+        for column in columns[1:] if is_ruled else ():
             x = self._cell(0, column).left()
             canvas.line([(x, area.top()), (x, area.bottom())], colors.paper)
         painter.restore()
@@ -177,4 +181,4 @@ class MatrixView(View[Matrix]):
         x += fonts.width(start, SMALL) + 4
         for at, level in enumerate(np.linspace(lowest, _SHADES, 9).round().tolist()):
             canvas.box(QRectF(x + 6 * at, y - 4, 6, 8), _shade(canvas.colors, int(level)), radius=0)
-        canvas.text(x + 58, y, f"{self.limit:.2g}", SMALL, soft)
+        canvas.text(x + 58, y, "≥ " * self.is_clipped + f"{self.limit:.2g}", SMALL, soft)

@@ -82,7 +82,8 @@ _LEARNER_EXAMPLES = (
     Example("From the lecture", '"look at the dax" with a dog and a ball'),
     Example(
         "Three situations, from nothing",
-        "corpus: none; dax = dog; dax wug | dog, ball; wug fep | ball, cup; dax fep | dog, cup",
+        "dax = dog; dax wug | dog, ball; wug fep | ball, cup; dax fep | dog, cup; word: dax; "
+        "corpus: none; beta: 20; alpha: 1; smoothing: 0.01",
     ),
     Example("A familiar word", "word: dog"),
     Example("A longer childhood, with and without a bias", f"corpus: {GENERATED}; versus: none"),
@@ -196,7 +197,7 @@ _EXPERIMENTS = (
         "Xu and Tenenbaum's four conditions",
         "The generalizer with the authors' parameters, none fitted here, and without type "
         "frequency. Beside it stand adults (Lewis and Frank 2018; Xu and Tenenbaum 2007) and "
-        "children (2007), who saw photographs, not this taxonomy. Of the 2007 figures, only "
+        "children (2007), who were tested on other taxonomies. Of the 2007 figures, only "
         "those that Lewis and Frank report are given. Nothing is random.",
         f"{__name__}.generalizing.experiments:conditions",
     ),

@@ -22,25 +22,24 @@ _THRESHOLDS, _BINS = (0, 90, 98.5, 99.5, 99.94), 20
 _FEW_CUES, _FREQUENT_WORDS, _MOST_POINTS = 100, 5000, 1500
 
 
-def _go_to(word: str) -> Request:
-    return Request("see its associates", word)
-
-
-def _fan(cue: str, links: dict[str, tuple[float, float | None]], absence: str) -> Graph:
-    """`links` gives each associate's strength from the cue, and back."""
-    nodes, edges = [Node(cue, 0, 0.5, "word", is_chosen=True)], []
-    for at, (word, (out, back)) in enumerate(links.items(), 1):
-        y = (at - 1) / (len(links) - 1) if len(links) > 1 else 0.5
-        nodes.append(Node(word, 1, y, "word", request=_go_to(word)))
-        edges += [Edge(0, at, out), *([Edge(at, 0, back)] if back else [])]
-    return Graph(tuple(nodes) * bool(links), tuple(edges), "P(to | from)", True, absence=absence)
-
-
 @dataclass(frozen=True, eq=False)
 class Inspector:
     judged: Judged
     name: str  # the model's
     people: str  # what the norms are called; empty if they are the model's own strongest pairs
+    prefix: str = ""  # of every input that a click asks for
+
+    def _go_to(self, word: str) -> Request:
+        return Request("see its associates", self.prefix + word)
+
+    def _fan(self, cue: str, links: dict[str, tuple[float, float | None]], absence: str) -> Graph:
+        """`links` gives each associate's strength from the cue, and back."""
+        nodes, edges = [Node(cue, 0, 0.5, "word", is_chosen=True)], []
+        for at, (word, (out, back)) in enumerate(links.items(), 1):
+            y = (at - 1) / (len(links) - 1) if len(links) > 1 else 0.5
+            nodes.append(Node(word, 1, y, "word", request=self._go_to(word)))
+            edges += [Edge(0, at, out), *([Edge(at, 0, back)] if back else [])]
+        return Graph(tuple(nodes) * bool(links), (*edges,), "P(to | from)", True, absence=absence)
 
     @cached_property
     def pool(self) -> Ids:
@@ -88,10 +87,12 @@ class Inspector:
             said = {
                 w: (self._normed(cue)[w], self._normed(w).get(cue)) for w in self._human(cue, count)
             }
-            parts[self.people] = _fan(cue, said, f"“{cue}” is not a cue in these norms.")
+            parts[self.people] = self._fan(cue, said, f"“{cue}” is not a cue in these norms.")
         best = self.ranked(cue, count)
         own = {w: (self.probability(cue, w) or 0, self.probability(w, cue)) for w in best}
-        return SideBySide(parts | {self.name: _fan(cue, own, f"The model does not know “{cue}”.")})
+        return SideBySide(
+            parts | {self.name: self._fan(cue, own, f"The model does not know “{cue}”.")}
+        )
 
     def associates(self, cue: str, count: int) -> Bars:
         ranks = {word: rank for rank, word in enumerate(self.ranked(cue), 1)}
@@ -100,7 +101,7 @@ class Inspector:
                 word,
                 self._both(cue, word),
                 tip=f"the model's rank: {ranks[word]:,} of {len(ranks):,}" if word in ranks else "",
-                request=_go_to(word),
+                request=self._go_to(word),
             )
             for word in dict.fromkeys([*self._human(cue, count), *list(ranks)[:count]])
         )
@@ -109,7 +110,8 @@ class Inspector:
     def asymmetry(self, cue: str) -> Points:
         judged, two_way = self.judged, self.judged.two_way
         once = two_way[two_way[:, 0] < two_way[:, 1]]
-        sample = once[:: len(once) // _MOST_POINTS + 1]
+        sample = once[:: len(once) // _MOST_POINTS + 1].copy()
+        sample[::2] = sample[::2, ::-1]  # or the order of the cues would tilt the cloud
         own = two_way[np.array([judged.pairs[at][0] == cue for at in two_way[:, 0]], bool)]
 
         def series(name: str, pairs: Ids, style: int, side: Strengths = judged.model) -> Series:
@@ -144,7 +146,9 @@ class Inspector:
             chosen = at if place else chosen
             if len(inside):
                 words = self.judged.words_of(inside[(place[0] + 1) % len(inside) if place else 0])
-                requests.append(Request("show " + " → ".join(words), ", ".join(words)))
+                requests.append(
+                    Request("show " + " → ".join(words), self.prefix + ", ".join(words))
+                )
             else:
                 requests.append(None)
         counts = tuple(np.bincount(bins, minlength=_BINS).tolist())

@@ -1,6 +1,8 @@
 """The four association models, as the rest of Groundtree sees them."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
@@ -75,7 +77,7 @@ def _cues(data: str) -> list[str]:
     paths = [] if data == GENERATED else files_of(data)
     if len(paths) == 1 and format_suffix(paths[0]) in spreadsheet.SUFFIXES:
         rows = spreadsheet.read_sheet(paths[0], {"cue": ("word",)})
-        return list(dict.fromkeys(row.text("cue").lower() for row in rows))
+        return list(dict.fromkeys(row.name("cue") for row in rows))
     if len(paths) == 1 and not paths[0].name.lower().startswith("cue_target_pairs"):
         return list(filter(None, map(str.strip, read_text(paths[0]).lower().split("\n"))))
     return list(_norms(data, stamp(*paths)))
@@ -115,8 +117,13 @@ class AssociationModel(Model):
     def inspect(
         self, query: Query, options: AssociationOptions, rival: Inspected | None
     ) -> Inspected:
+        text, prefix = query.text, ""
+        if named := re.fullmatch(r"\s*norms:\s*([^;]*?)\s*;(.*)", text, re.S):
+            text, prefix = named[2], f"norms: {named[1]}; "
+            options = replace(options, norms=named[1])
         inspector, notes = self._usual(options)
-        results, judged = inspector.results(query.text, options.associates), inspector.judged
+        results = replace(inspector, prefix=prefix).results(text, options.associates)
+        judged = inspector.judged
         parts = [f"{inspector.name} knows {len(judged.space.words):,} words"]
         if inspector.people:
             total = sum(map(len, judged.norms.values()))
@@ -153,7 +160,8 @@ class AssociationModel(Model):
             rank = None if (at := judged.associate(cue, 0)) is None else float(judged.ranks[at])
             own = ", ".join(inspector.ranked(cue, 5))
             rows.append((cue, first, judged.norms[cue][first], rank, rank and 1 / rank, own))
-        yield Listed(_COLUMNS, rows, judged.cues, worst_first=4)
+        prefix = f"norms: {data}; " * (data != options.norms)
+        yield Listed(_COLUMNS, rows, [prefix + cue for cue in judged.cues], worst_first=4)
         metrics = judged.metrics()
         columns = Column("measure"), Column("model", "number"), Column(inspector.people, "number")
         totals = tuple(

@@ -26,7 +26,7 @@ def conditions(quick: bool) -> Iterator[Event]:
         return shares[match] if shares else None
 
     sources = *models, *PEOPLE
-    caption = "Models: relative to the subordinate match. People: published shares chosen"
+    caption = "Models: relative to the subordinate match. People: shares chosen, of other stimuli"
     rows = tuple(
         (condition, MATCHES[match], *(share(source, condition, match) for source in sources))
         for condition, match in product(CONDITIONS, range(3))

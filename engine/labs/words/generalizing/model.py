@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from groundtree.engine.corpora.datasets import files_of
+from groundtree.engine.corpora.spreadsheet import plain_name
 from groundtree.engine.corpora.text import format_suffix, read_text
 from groundtree.engine.errors import InputError
 from groundtree.engine.events import Event, Inspected, Learned, Listed, Metrics, Report
@@ -46,7 +47,7 @@ def _examples(text: str, taxonomy: Taxonomy) -> list[Kind]:
     text, known = text.lower().strip(), {kind[2] for kind in taxonomy.kinds}
     is_listed = re.search(r"[,;\n\d]", text) or text in known
     for part in re.split(r"[,;\n]", text) if is_listed else text.split():
-        name, times = " ".join(part.split()), 1
+        name, times = plain_name(part), 1
         if name not in known and (counted := re.fullmatch(r"([0-9]{1,6}) (.+)", name)):
             name, times = counted[2], int(counted[1])
         if len(examples) + times * bool(name) > MAX_EXAMPLES:

@@ -111,7 +111,7 @@ def read_taxonomy(name: str) -> Taxonomy:
     kinds: dict[str, Kind] = {}
     parents: dict[tuple[int, str], str] = {}
     for row in read_sheet(paths[0], columns):
-        top, basic, kind = (" ".join(row.text(column).lower().split()) for column in columns)
+        top, basic, kind = map(row.name, columns)
         if set(kind) & set(",;"):
             raise InputError(f"{row.place}: {quote(kind)} holds a comma or a semicolon")
         for level, (parent, child) in enumerate(((top, basic), (basic, kind))):

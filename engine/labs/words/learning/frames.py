@@ -27,22 +27,23 @@ class Overview:
     def __init__(self, trace: Trace, rows: int, columns: int) -> None:
         coded, self.trace = trace.coded, trace
         self.words = np.argsort(-coded.frequencies, kind="stable")[:rows]
-        ranked = [trace.final_features[trace.strongest(w, columns)].tolist() for w in self.words]
-        # Each word's best features stand together, which brings out a diagonal.
-        best = max(1, columns // len(ranked))
-        order = chain(*(own[:best] for own in ranked), *ranked)
-        self.features = np.array(list(dict.fromkeys(order))[:columns], int)
-        self.row_of, self.column_of = (
-            np.full(len(coded.words), -1),
-            np.full(len(coded.features), -1),
-        )
+        self.row_of = np.full(len(coded.words), -1)
         self.row_of[self.words] = np.arange(len(self.words))
+        # Each feature stands by the word that ends up giving it most, which brings out a diagonal.
+        links = np.argsort(-trace.final_probabilities, kind="stable")
+        links = links[self.row_of[trace.final_words[links]] >= 0]
+        best = links[np.sort(np.unique(trace.final_features[links], return_index=True)[1])][
+            :columns
+        ]
+        order = np.argsort(self.row_of[trace.final_words[best]], kind="stable")
+        self.features = trace.final_features[best[order]]
+        self.column_of = np.full(len(coded.features), -1)
         self.column_of[self.features] = np.arange(len(self.features))
         self.interval = max(1000, len(coded) // _CHECKPOINTS + 1)
         ends = range(0, len(coded) + 1, self.interval)
         added = [self._added(max(0, end - self.interval), end) for end in ends]
         self.checkpoints = np.cumsum(added, axis=0).astype(np.float32)
-        self.limit = float(np.quantile(self.at(len(coded)).max(axis=1, initial=0), 0.9))
+        self.limit = float(np.median(self.at(len(coded)).max(axis=1, initial=0)))
 
     def _added(self, start: int, end: int) -> Doubles:
         utterances, shape = self.trace.coded.utterances, (len(self.words), len(self.features))

@@ -40,6 +40,7 @@ from groundtree.engine.model import Model, Query
 from groundtree.engine.results import Row
 from groundtree.engine.runs.arrays import load_arrays, save_arrays
 from groundtree.engine.runs.folder import Data, Run
+from groundtree.engine.settings import as_dict, build
 
 EXPERIENCE, NAMES = "experience.json", "names.json"
 _SNAPSHOTS = 8
@@ -65,6 +66,8 @@ class Hearing:
             self.pairs += heard
             self.meanings |= part.lexicon.meanings
             self.notes += part.notes
+        if len(self.pairs) == settings.steps and list(data) != [GENERATED]:
+            self.notes.append(f"stopping after {settings.steps:,} pairs; raise steps to hear more")
         self.lexicon = Lexicon(self.meanings)
         self.trace = learn(encode(self.pairs, self.lexicon), settings)
 
@@ -89,6 +92,8 @@ class Hearing:
             known = {name: float(value) for name, value in row.items() if value is not None}
             history.append({"step": standing.step, **known, "seconds": time.monotonic() - began})
         run.write_history(history)
+        for step in run.snapshots():  # of a shorter run, whose noise was drawn differently
+            run.weights(step).unlink()
         for step in sorted(
             {math.ceil(steps * (k / _SNAPSHOTS) ** 2) for k in range(1, _SNAPSHOTS + 1)}
         ):
@@ -130,7 +135,8 @@ class WordLearner(Model):
         if not self._last or self._last[0] != (script, options, changed):
             self._last = None  # its memory is free for the next
             heard = self._experience(script.corpus, options, changed)
-            found = study(heard, script, options.mechanism(self.settings), options)
+            typed = build(LearnerSettings, as_dict(self.settings) | dict(script.parameters))
+            found = study(heard, script, options.mechanism(typed), options)
             self._last = (script, options, changed), found
         return self._last[1]
 

@@ -5,6 +5,7 @@ at 40: "look at the dax" with a dog and a ball   heard as pair 40
 dax = whisk: tool metal                          a gold meaning; whisk now has those features
 corpus: rollins_frank2009                        to learn from instead of the model's own, or none
 versus: word-competition                         a second learner, unless the option names one
+beta: 20                                         the same for bias, or any learning parameter
 word: dax                                        the word to follow
 show: 300                                        the pair at which the window's timeline opens
 """
@@ -16,7 +17,7 @@ from typing import cast, get_args
 from groundtree.engine.corpora.datasets import locate
 from groundtree.engine.corpora.utterances import Pair, Referent, split_scene, split_words
 from groundtree.engine.errors import InputError, quote
-from groundtree.engine.labs.words.settings import GENERATED, Bias
+from groundtree.engine.labs.words.settings import GENERATED, Bias, Mechanism
 
 NO_CORPUS = "none"
 _HINT = "write a scene as `look at the dax | dog, ball`, or `word: dog`, or `corpus: FILE`"
@@ -26,6 +27,7 @@ _HINT = "write a scene as `look at the dax | dog, ball`, or `word: dog`, or `cor
 class Script:
     corpus: str = ""
     versus: Bias | None = None
+    parameters: tuple[tuple[str, str], ...] = ()  # of the `Mechanism`, as typed
     meanings: tuple[tuple[str, Referent], ...] = ()
     scenes: tuple[tuple[int | None, Pair], ...] = ()  # each with the pair that it is to become
     # These do not change what is learned.
@@ -69,12 +71,14 @@ def _with_line(script: Script, line: str) -> Script:
     kept = replace(script, lines=(*script.lines, line))
     if key == "corpus":
         return replace(kept, corpus=value)
+    if key in vars(Mechanism()):
+        return replace(kept, parameters=(*script.parameters, (key, value)))
     if key == "versus":
         if value not in get_args(Bias):
             raise InputError(f"versus takes one of {', '.join(get_args(Bias))}")
         return replace(kept, versus=cast(Bias, value))
     if (meant := re.fullmatch(r"([^\s=|:]+)\s*=([^|]+)", line)) and split_words(meant[1]):
-        if len(referents := split_scene(meant[2] + ",")) != 1:
+        if len(referents := split_scene(meant[2], is_listed=True)) != 1:
             raise InputError(f"{quote(line)}: write a meaning as `dax = whisk: tool metal`")
         return replace(kept, meanings=(*script.meanings, (split_words(meant[1])[0], referents[0])))
     place = re.fullmatch(r"at\s+([0-9]{1,9})", key)

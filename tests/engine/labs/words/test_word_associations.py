@@ -124,15 +124,15 @@ def test_without_the_norms_no_view_speaks_of_people(tmp_path, monkeypatch):
 
 def test_clicks_on_a_bar_go_through_its_triples():
     def first_bar(text):
-        found = engine.inspect("skip-gram", text, norms="child-like")
+        found = engine.inspect("skip-gram", text)
         cell = found["triangles"].cells[0]
         at = int(np.argmax(cell.counts))
         return found, cell.chosen == at, cell.requests[at].text
 
-    _, is_chosen, triple = first_bar("dog")
+    _, is_chosen, triple = first_bar("norms: child-like; dog")
     found, is_now_chosen, following = first_bar(triple)
     assert (is_chosen, is_now_chosen, following != triple) == (False, True, True)
-    assert found["triple"].rows[2].label == " → ".join(triple.split(", ")[::2])
+    assert found["triple"].rows[2].label == " → ".join(triple.split("; ")[1].split(", ")[::2])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,10 @@
+from statistics import mean
+
 import pytest
 
 from groundtree import engine
+from groundtree.engine.corpora.spreadsheet import read_sheet
+from groundtree.engine.labs.words.generalizing.people import REPLICATION
 
 CELLS = [
     f"{condition}_to_{match}"
@@ -22,6 +26,16 @@ def test_the_four_conditions_give_the_worked_values(prior):
 def test_the_authors_stimuli_give_them_too(data):
     found = engine.evaluate("word-generalizer", "word_generalization/simple")
     assert [found[cell] for cell in CELLS] == pytest.approx(WORKED["equal"], abs=5e-4)
+
+
+def test_the_adults_figures_are_the_means_of_the_direct_replications(data):
+    path = next((data / "xu_tenenbaum_human").glob("no_dups*"))
+    rows = [row for row in read_sheet(path, {"exp": ()}) if row.cells["exp"] in ("1", "5")]
+    names = "one", "three_subordinate", "three_basic", "three_superordinate"
+    for name, shares in zip(names, REPLICATION.values(), strict=True):
+        own = [row for row in rows if row.cells["condition"] == name]
+        means = [mean(row.number(f"prop_{m}") for row in own) for m in ("sub", "bas", "sup")]
+        assert shares == pytest.approx(means, abs=6e-4)
 
 
 def test_type_frequency_fits_people_better_than_token_frequency():

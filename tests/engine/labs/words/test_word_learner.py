@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from groundtree import engine
+from groundtree.engine import catalog
 from groundtree.engine.corpora.utterances import Lexicon, Pair, Referent
 from groundtree.engine.labs.words.learning import scoring
 from groundtree.engine.labs.words.learning.coded import encode
@@ -144,6 +145,14 @@ def test_typed_scenes_and_a_spreadsheet_teach_the_same(tmp_path):
     assert engine.evaluate("word-learner", path)["words"] == 1
 
 
+def test_three_situations_single_out_the_thing_that_recurs():
+    example = catalog.specs()["word-learner"].examples[3].text
+    meaning = engine.inspect("word-learner", example)["meaning"]
+    first, last = ({row.label: row.values[0] for row in meaning.frame(n).rows} for n in (1, 3))
+    assert first["DOG"] == pytest.approx(first["BALL"])
+    assert last["DOG"] > 2 * last["BALL"]
+
+
 def test_a_second_learner_equals_that_learner_alone():
     both = engine.inspect("word-learner", "word: dog", versus="whole-object")["versus"].frame(50)
     alone = engine.inspect("word-learner", "word: dog", bias="whole-object")["referents"].frame(50)
@@ -199,6 +208,7 @@ def test_the_window_can_scrub_without_numba():
         ("corpus: none", "nothing to hear"),
         ("corpus: absent.csv", "no such file"),
         ("versus: all", "versus takes one of"),
+        ("dog; beta: many", "beta cannot be 'many'"),
         (" | dog", "has no utterance"),
         (" ".join(f"w{n}" for n in range(201)) + " | dog", "more than 200 words"),
     ],
