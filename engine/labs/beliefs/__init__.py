@@ -1,0 +1,159 @@
+"""Beliefs: memory networks and false-belief stories, from Nematzadeh's lecture."""
+
+from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
+from groundtree.engine.labs.beliefs.settings import (
+    GENERATED,
+    MemorySettings,
+    StoryOptions,
+    TrackerSettings,
+)
+
+_VIEWS = (
+    ViewSpec(
+        "minds",
+        "Minds",
+        "main",
+        "Above, where each person will look for each object: as the model answers when asked, and "
+        "as the symbolic record, which is rules, has it. Below, each person's memory: a ring if "
+        "the record says that they saw a sentence, and a dot if the model holds it for them. The "
+        "belief tracker keeps only sentences that place an object. Click a belief to ask about "
+        "it, a sentence to go there, or its × to delete it.",
+    ),
+    ViewSpec(
+        "rooms",
+        "Rooms, by the record",
+        "strip",
+        "Where the people, containers and objects are at this step. It is drawn from the symbolic "
+        "record; no model has a part in it.",
+        printed=False,
+    ),
+    ViewSpec(
+        "answer",
+        "Answer",
+        "side",
+        "The model's likeliest answers, were the question asked at this step. The right answer "
+        "comes from the symbolic record, unless you write one after the question mark.",
+    ),
+    ViewSpec(
+        "attention",
+        "Attention",
+        "lower-side",
+        "The model's attention at each hop, over the sentences and over the memories. What is "
+        "missing from a column went to an empty memory. The belief tracker has one hop, and opens "
+        "the memories of those whom the question names.",
+    ),
+)
+
+
+def _example(title: str, story: str) -> Example:
+    return Example(title, story.replace(". ", ".\n"))
+
+
+_BOTH = "Sally entered the kitchen. Anne entered the kitchen. "
+_EXAMPLES = (
+    _example(
+        "Sally and Anne",
+        f"{_BOTH}Sally placed the milk in the pantry. Sally exited the kitchen. Anne moved the "
+        "milk to the fridge. Sally entered the kitchen. Where will Sally look for the milk?",
+    ),
+    _example(
+        "From the lecture: belief → action",
+        "Sally believes the milk is in the pantry. Sally exited the kitchen. Anne moved the milk "
+        "to the fridge. Sally entered the kitchen. Where did Sally search for the milk?",
+    ),
+    _example(
+        "From the lecture: action → belief, true",
+        "Sally placed the milk in the pantry. Anne moved the milk to the fridge. Where does Sally "
+        "believe the milk is?",
+    ),
+    _example(
+        "In everyday words",
+        "Sally put her marble in the basket. She went for a walk. Anne took the marble out of the "
+        "basket and put it in the box. Then Sally came back. Where will Sally look for her marble?",
+    ),
+    _example(
+        "Second order",
+        f"{_BOTH}The cake is in the box. Anne exited the kitchen. Sally moved the cake to the "
+        "oven. Sally exited the kitchen. Anne entered the kitchen. Anne moved the cake to the "
+        "fridge. Where does Sally think that Anne will look for the cake?",
+    ),
+    _example(
+        "Four people, two rooms",
+        "Mary, John and Leo entered the study. Rosa entered the garden. Mary put the key in the "
+        "drawer. John went to the garden. Rosa hid the ball in the bucket. Leo moved the key to "
+        "the safe. Mary left the study. Leo moved the key to the bag. Where will Mary look for "
+        "the key?",
+    ),
+    _example(
+        "Unknown words",
+        "Zork and Ada entered the hangar. Zork put the wug in the blue locker. Zork left the "
+        "hangar. Ada moved the wug to the red locker. Where will Zork look for the wug?",
+    ),
+)
+
+_MODELS, _EXPERIMENTS = f"{__name__}.model", f"{__name__}.experiments"
+
+LAB = Lab(
+    id="beliefs",
+    title="Beliefs",
+    summary="Who saw what, and what they think",
+    position=8,
+    input_hint="Write a story, a sentence a line, and end it with a question",
+    data_hint="Stories: a file, a folder or a name such as tomi:val or babi:1-test",
+    input_lines=6,
+    models=(
+        ModelSpec(
+            "belief-tracker",
+            "Learns from the text who witnesses each event, and gates each person's memory by it",
+            "Groundtree's own model, beyond the lecture",
+            f"{_MODELS}:TrackerModel",
+            TrackerSettings,
+            StoryOptions,
+            _VIEWS,
+            _EXAMPLES,
+            GENERATED,
+        ),
+        ModelSpec(
+            "memn2n",
+            "End-to-end memory network: one memory of the story, read in several hops",
+            "Sukhbaatar, Szlam, Weston and Fergus 2015, End-to-end memory networks",
+            f"{_MODELS}:MemoryModel",
+            MemorySettings,
+            StoryOptions,
+            _VIEWS,
+            _EXAMPLES,
+            GENERATED,
+        ),
+        ModelSpec(
+            "multi-observer",
+            "A memory network with a memory for each person; it is told who witnessed what",
+            "Grant, Nematzadeh and Griffiths 2017, How can memory-augmented neural networks pass a "
+            "false-belief task?",
+            f"{_MODELS}:MultiObserverModel",
+            MemorySettings,
+            StoryOptions,
+            _VIEWS,
+            _EXAMPLES,
+            GENERATED,
+        ),
+    ),
+    experiments=(
+        Experiment(
+            "babi",
+            "The 20 bAbI tasks",
+            "memn2n on each task alone, with 1,000 examples and its default settings: ten "
+            "restarts, of which a held-out tenth picks one. Unlike the paper it trains with "
+            "AdamW, and keeps sentences older than the latest 50. Where there is no test file, a "
+            "further tenth of the training file is cut off and scored. Needs the data set babi.",
+            f"{_EXPERIMENTS}:babi",
+        ),
+        Experiment(
+            "tomi",
+            "ToMi by question type",
+            "Each model is trained afresh on the training file of ToMi (Le, Boureau and Nickel "
+            "2019) and scored on its validation file. multi-observer is told who witnessed what by "
+            "the symbolic record. Needs the data set tomi.",
+            f"{_EXPERIMENTS}:tomi",
+        ),
+    ),
+)

@@ -1,0 +1,89 @@
+"""What can be set when generating stories, when training a model of them, and when using one."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from groundtree.engine.settings import TrainingSettings
+
+GENERATED = "false-belief"
+MAX_PEOPLE, MAX_THINGS = 20, 20
+
+Plot = Literal["mixed", "free", "lecture", "belief-action", "action-belief", "action-belief-action"]
+Steps = Annotated[int, Meta(ge=1, le=10**9, description="Number of weight updates")]
+Rate = Annotated[float, Meta(gt=0, le=1, description="AdamW's peak rate")]
+Decay = Annotated[float, Meta(ge=0, le=10, description="AdamW's weight decay")]
+Precision = Annotated[Literal["auto", "bf16", "fp32"], Meta(description="Of the arithmetic")]
+Stories = Annotated[int, Meta(ge=1, le=200_000, description="Generated stories: how many")]
+Size = Annotated[int, Meta(ge=4, le=512, description="Size of word and memory vectors")]
+Novel = Annotated[float, Meta(ge=0, le=1, description="Generated stories: share of made-up nouns")]
+
+
+@dataclass(frozen=True)
+class StoryOptions:
+    stories: Stories = 2000
+    plot: Annotated[Plot, Meta(description="Generated stories: lecture is its three templates")] = (
+        "mixed"
+    )
+    characters: Annotated[
+        int, Meta(ge=2, le=12, description="Generated stories: people (in training, at most)")
+    ] = 3
+    rooms: Annotated[int, Meta(ge=1, le=8, description="Generated stories: most rooms")] = 3
+    objects: Annotated[int, Meta(ge=1, le=8, description="Generated stories: most objects")] = 2
+    events: Annotated[
+        int, Meta(ge=2, le=200, description="Generated stories: most events after the opening")
+    ] = 10
+    distractors: Annotated[
+        float, Meta(ge=0, le=1, description="Generated stories: chance of one after a sentence")
+    ] = 0.1
+    novel_words: Novel = 0.0
+    wording: Annotated[
+        Literal["varied", "plain"],
+        Meta(description="Generated stories: plain has the lecture's phrasing and few words"),
+    ] = "varied"
+
+
+@dataclass(frozen=True)
+class StorySettings(StoryOptions, TrainingSettings):
+    stories: Stories = 8000
+    precision: Precision = "fp32"
+    dev: Annotated[
+        str, Meta(description="Validation stories; if empty, a tenth of the data is held out")
+    ] = ""
+
+
+@dataclass(frozen=True)
+class MemorySettings(StorySettings):
+    steps: Steps = 3200
+    learning_rate: Rate = 0.008
+    weight_decay: Decay = 0.1
+    size: Size = 20
+    hops: Annotated[int, Meta(ge=1, le=8, description="Times that the memory is read")] = 3
+    ages: Annotated[
+        int, Meta(ge=1, le=600, description="Time vectors; still older sentences share the last")
+    ] = 50
+    position_encoding: Annotated[
+        bool, Meta(description="Weight words by their position; otherwise, a bag of words")
+    ] = True
+    linear_start: Annotated[
+        float, Meta(ge=0, le=0.9, description="Share of training without the attention's softmax")
+    ] = 0.35
+    time_noise: Annotated[
+        float, Meta(ge=0, le=1, description="Chance of an empty memory after a sentence")
+    ] = 0.2
+    restarts: Annotated[
+        int, Meta(ge=1, le=32, description="Networks trained at once; validation picks one")
+    ] = 10
+
+
+@dataclass(frozen=True)
+class TrackerSettings(StorySettings):
+    steps: Steps = 2000
+    learning_rate: Rate = 0.008
+    weight_decay: Decay = 0.01
+    novel_words: Novel = 0.15
+    size: Size = 32
+    half_open: Annotated[
+        float, Meta(ge=0, le=0.9, description="Share of training before the gates start to learn")
+    ] = 0.1
