@@ -92,6 +92,7 @@ class Lab:
     models: tuple[ModelSpec, ...]
     gold_hint: str = ""  # if given, the right answer can be pasted in
     scores_tree_files: bool = False  # whether Corpus can score the trees of another program
+    suffixes: tuple[str, ...] = ()  # of data files that no other lab reads
     input_lines: int = 1  # with more, the input is an editor that is answered as it is typed in
     experiments: tuple[Experiment, ...] = ()
 

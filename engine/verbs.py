@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from groundtree.engine import catalog, jobs
 from groundtree.engine.events import Event, Metrics, Note, Output, Report
+from groundtree.engine.experiments import experimenting
 from groundtree.engine.model import Query
 from groundtree.engine.results import Result
 from groundtree.engine.runs.training import training
@@ -103,6 +104,19 @@ def score(
 ) -> Metrics:
     """Bracket scores of any two treebanks over the same sentences."""
     return _collect(scoring(str(gold), str(predicted), options), Report, listener)[-1].metrics
+
+
+def experiment(
+    name: str,
+    folder: Location | None = None,
+    *,
+    quick: bool = False,
+    recorded: bool = False,
+    listener: Listener | None = None,
+) -> Report:
+    """Run an experiment, or take its recorded result: a headline, metrics, tables and plots."""
+    events = experimenting(name, quick, Path(folder) if folder else None, recorded=recorded)
+    return _collect(events, Report, listener)[-1]
 
 
 def train(

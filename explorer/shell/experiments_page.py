@@ -19,6 +19,8 @@ from groundtree.explorer.shell.page import Page
 from groundtree.explorer.shell.panel import Tab
 from groundtree.explorer.shell.widgets import Line, button, column, label, row
 
+_ABOUT = "The line under the panel gives the command that made this result."
+
 
 def results_folder() -> Path:
     return user_data_path("groundtree") / "experiments"
@@ -75,7 +77,7 @@ class ExperimentsPage(Page):
         self.headline.setText(outcome.headline if outcome else "")
         self.provenance.setText(outcome.provenance if outcome else "")
         results = outcome.report.results if outcome else {}
-        tabs = [Tab(title, result) for title, result in results.items()]
+        tabs = [Tab(title, result, _ABOUT) for title, result in results.items()]
         self.panel.show_tabs(tabs or [Tab("Result", None, absence="Run it to see its result.")])
         self.entered.emit(self.panel)
 

@@ -8,6 +8,7 @@ from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QListWidget, QMainWindow, QMenu, QStackedWidget
 
 from groundtree.engine import catalog
+from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.errors import InputError, describe
 from groundtree.explorer.shell import theme
 from groundtree.explorer.shell.jobs import Engine
@@ -33,6 +34,7 @@ class Window(QMainWindow):
         for position, lab in enumerate(catalog.labs()):
             self.labs.addItem(lab.title)
             self.labs.item(position).setToolTip(lab.summary)
+            self.labs.item(position).setSizeHint(QSize(0, 30))  # it would ignore the padding
         heading = label("LABS", "heading")
         heading.setIndent(9)
         sidebar = framed(
@@ -108,9 +110,12 @@ class Window(QMainWindow):
             self.open(path)
 
     def open(self, name: str) -> None:
-        """A run becomes the model of its lab. Anything else is data for the lab on show."""
+        """A run becomes the model of its lab. Data goes to the lab on show, or to its own."""
         path = Path(name).expanduser().absolute()
         if not (path / "run.json").exists() and not any(path.glob("seed-*/run.json")):
+            for position, lab in enumerate(catalog.labs()):
+                if format_suffix(path) in lab.suffixes:
+                    self.labs.setCurrentRow(position)
             self.lab.corpus.open(name)
             self._show_mode(MODES.index("Corpus"))
             return

@@ -5,6 +5,7 @@ import json
 import pytest
 from pypdf import PdfReader
 
+from groundtree import engine
 from groundtree.engine import catalog
 from groundtree.engine.results import Points, Series
 from groundtree.explorer.cli import run
@@ -42,3 +43,19 @@ def test_seeds_become_a_mean_in_a_band():
         "model,small,2.0,1,3",
         "model,large,6.0,4,8",
     ]
+
+
+def test_running_an_experiment_again_in_the_app(shared_window, data, qtbot, monkeypatch, tmp_path):
+    monkeypatch.setattr(experiments_page, "results_folder", lambda: tmp_path)
+    (tmp_path / "talk.cha").write_text("@Begin\n*MOT:\tlook at the dog .\n@End\n")
+    shared_window.open(str(tmp_path / "talk.cha"))
+    assert shared_window.lab.lab.id == "words"
+    shared_window.lab.modes.setCurrentIndex(3)
+    page = shared_window.lab.page
+    page.which.setCurrentText(catalog.experiment("word-generalization").title)
+    page.quick.click()
+    qtbot.waitUntil(lambda: not page.jobs, timeout=90_000)
+    assert page.version.currentText().endswith("-quick"), page.message.text()
+    assert "word-generalization --quick" in page.provenance.text()
+    again = engine.experiment("word-generalization", quick=True)
+    assert page.panel.tab.result == next(iter(again.results.values()))

@@ -1,6 +1,7 @@
 """Parsing: recurrent neural network grammars, from Blunsom's lecture."""
 
 from groundtree.engine.catalog import Example, Lab, ModelSpec, ViewSpec
+from groundtree.engine.corpora.treebank import SUFFIXES
 from groundtree.engine.labs.parsing.settings import (
     DiscriminativeOptions,
     DiscriminativeSettings,
@@ -93,6 +94,7 @@ LAB = Lab(
     data_hint="A treebank: a file, a folder or a name such as gum:dev",
     gold_hint="A tree in brackets, on one line or many. Its words become the sentence.",
     scores_tree_files=True,
+    suffixes=SUFFIXES,
     models=(
         ModelSpec(
             "rnng",

@@ -234,6 +234,7 @@ LAB = Lab(
     title="Words",
     summary="Learning, extending and associating them",
     position=7,
+    suffixes=(".cha", ".dev"),
     input_hint="Scenes (look at the dax | dog, ball), examples of a kind, or a cue word",
     data_hint="A corpus, a taxonomy or norms: a file, a folder or a name such as rollins_frank2009",
     experiments=_EXPERIMENTS,
