@@ -139,6 +139,18 @@ LAB = Lab(
     ),
     experiments=(
         Experiment(
+            "sally-anne",
+            "Five ways to train for Sally and Anne",
+            "Does a model that has learned how actions cause beliefs (A→B) and how beliefs cause "
+            "actions (B→A) pass the Sally-Anne task (A→B→A)? Each model is trained afresh in each "
+            "of the lecture's five conditions, on 1,000 generated stories in the lecture's "
+            "wording, with five seeds. Half the test stories have a false belief. The templates "
+            "only ever ask about Sally, so noticing that someone left is enough to pass; as a "
+            "control beyond the lecture, the false-belief stories are also asked about Anne, who "
+            "stayed.",
+            f"{_EXPERIMENTS}:sally_anne",
+        ),
+        Experiment(
             "babi",
             "The 20 bAbI tasks",
             "memn2n on each task alone, with 1,000 examples and its default settings: ten "
@@ -148,11 +160,21 @@ LAB = Lab(
             f"{_EXPERIMENTS}:babi",
         ),
         Experiment(
+            "tom-qa",
+            "tom_qa, with and without noise",
+            "Each model is trained afresh on the noiseless stories of Nematzadeh et al. (2018), "
+            "and tested with and without distractor sentences. multi-observer is told who "
+            "witnessed what by the symbolic record. Needs the data set tom_qa.",
+            f"{_EXPERIMENTS}:tom_qa",
+        ),
+        Experiment(
             "tomi",
             "ToMi by question type",
             "Each model is trained afresh on the training file of ToMi (Le, Boureau and Nickel "
-            "2019) and scored on its validation file. multi-observer is told who witnessed what by "
-            "the symbolic record. Needs the data set tomi.",
+            "2019) and scored on its validation file. multi-observer is told who witnessed what "
+            "by the symbolic record. Some of ToMi's second-order answers hinge on whether an "
+            "irrelevant third person enters the room, and a model can learn that. Needs the data "
+            "set tomi.",
             f"{_EXPERIMENTS}:tomi",
         ),
     ),
