@@ -29,22 +29,22 @@ class Lexicon:
     """The words that a model was trained on, in lower case."""
 
     words: tuple[str, ...]
-    names: frozenset[str]  # those that were always capitalised, and are not only in questions
+    names: frozenset[str]  # those that were always capitalised, even inside a sentence
 
     @staticmethod
     def of(stories: Sequence[Story], least: int) -> "Lexicon":
         """A word must occur in `least` stories."""
         counts: Counter[str] = Counter()
-        told: set[str] = set()
         forms: set[str] = set()
+        inner: set[str] = set()
         for story in stories:
-            own = set(words_of(" ".join(story.sentences)))
-            told |= own
-            own.update(word for q in story.questions for word in words_of(q.text))
+            texts = [words_of(t) for t in (*story.sentences, *(q.text for q in story.questions))]
+            own = {word for words in texts for word in words}
             forms |= own
+            inner.update(word for words in texts for word in words[1:])
             counts.update({word.lower() for word in own} | {q.answer for q in story.questions})
         kept = {word for word, count in counts.items() if count >= least} - set(SPECIAL)
-        names = {word.lower() for word in told if word.lower() not in forms}
+        names = {word.lower() for word in inner} - forms
         return Lexicon((*SPECIAL, *sorted(kept)), frozenset(names & kept))
 
     @cached_property

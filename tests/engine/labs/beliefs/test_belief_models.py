@@ -58,6 +58,12 @@ def test_the_fast_memory_network_is_the_papers(kind):
     torch.testing.assert_close(found, torch.stack(wanted), atol=1e-4, rtol=1e-4)
 
 
+def test_the_tracker_keeps_memories_for_names_only():
+    text = "Then Sally put the milk in the box. Later Zed left. Where is the milk?"
+    owners = engine.inspect("belief-tracker", text)["attention"].owners
+    assert owners == ("the observer", "Sally", "Zed")
+
+
 def test_a_register_is_a_running_overwrite():
     torch.manual_seed(0)
     gates, values, held = torch.rand(9), torch.rand(9, 4), [torch.zeros(4)]
