@@ -141,6 +141,15 @@ def test_the_train_page_plays_the_episode(lab, qtbot, settle):
     qtbot.waitUntil(lambda: lab.train.preview.cursor.step > 1)
 
 
+def test_corpus_scores_fresh_episodes(lab, qtbot, settle):
+    lab.inspection.ask(options={"episodes": 12})
+    settle(lab.inspection)
+    lab.modes.setCurrentIndex(1)
+    lab.corpus.score()
+    qtbot.waitUntil(lambda: lab.corpus.panels[1].tab.title == "By word", timeout=180_000)
+    assert sum(row[1] for row in lab.corpus.panels[1].tab.result.rows) == 2 * 12
+
+
 def test_films_and_filmstrips(lab, tmp_path):
     panels = {name: lab.inspection.results[name] for name in ("view", "map")}
     export(Figure(panels), tmp_path / "episode.gif")

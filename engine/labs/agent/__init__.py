@@ -1,6 +1,6 @@
 """3D agent: words learned from pixels and reward, from Blunsom's lecture."""
 
-from groundtree.engine.catalog import Example, Lab, ModelSpec, ViewSpec
+from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
 from groundtree.engine.labs.agent.settings import (
     GENERATED,
     AgentOptions,
@@ -73,6 +73,61 @@ _EXAMPLES = (
     Example("A change of mind", "red ball; step 2: blue key; with red ball, blue key"),
 )
 
+_SETUP = (
+    " Each curve is three agents trained from nothing, for far fewer frames than the lecture's, "
+    "and scored on fresh episodes. The lecture shows only plots, so there is no published column."
+)
+_EXPERIMENTS = tuple(
+    Experiment(
+        f"agent-{name}",
+        title,
+        description + _SETUP,
+        f"groundtree.engine.labs.agent.experiments:{name.replace('-', '_')}",
+    )
+    for name, title, description in (
+        (
+            "auxiliary",
+            "Auxiliary objectives",
+            "Can words be learned from reward alone? Colour-shape pairs over 6 shapes and 4 "
+            "colours, by PPO unless marked. With no auxiliary objective, the policy's gradient "
+            "reaches vision from every frame; otherwise, from one in 16.",
+        ),
+        (
+            "curriculum",
+            "Curriculum on two rooms",
+            "One room, then two rooms facing the door, then two rooms facing any way, moving on at "
+            "80% success, against the last lesson alone. 6 shapes and 4 colours.",
+        ),
+        (
+            "composition",
+            "New colour-shape pairs",
+            "400 pairs are named in training and 120 never are, though they are seen as "
+            "distractors. With words, a third of the episodes name only a shape or a colour, "
+            "and the target may then be of any pair.",
+        ),
+        (
+            "comparatives",
+            "Larger and smaller",
+            "The words are learned on 30 shapes and tested on 10 that were never seen. A lesson on "
+            "colour words comes first, and they remain a sixth of the episodes. Wrong touches "
+            "cost nothing in training.",
+        ),
+        (
+            "known-words",
+            "Knowing some words",
+            "Ten shape words are learned by a new agent, and by one that has spent as long on "
+            "ten others. That one has also learned to walk and to find objects. Wrong touches "
+            "cost nothing in training.",
+        ),
+        (
+            "vocabulary",
+            "Vocabulary growth",
+            "Words understood as training goes on, beside words that children produce as they "
+            "grow. Only the shapes of the two curves can be compared.",
+        ),
+    )
+)
+
 LAB = Lab(
     id="agent",
     title="3D agent",
@@ -97,4 +152,5 @@ LAB = Lab(
             ("agent-imitation", "The same network, taught by a scripted expert", ImitationSettings),
         )
     ),
+    experiments=_EXPERIMENTS,
 )

@@ -119,11 +119,12 @@ class Actor:
         ]
 
     @torch.no_grad()
-    def act(self, discount: float, guidance: float | None) -> Rollout:
+    def act(self, discount: float, penalty: float, guidance: float | None) -> Rollout:
         """`guidance` is the share of actions that the expert takes; with None it is never asked."""
         steps = [self._step(guidance) for _ in range(HORIZON)]
         columns = [torch.stack(column) for column in zip(*steps, strict=True)]
         *_, values, rewards, continues = columns
+        rewards = rewards.where(rewards >= 0, -penalty)
         # The last state's own value stands in for the next one's, which saves rendering it twice.
         returns, later = torch.empty_like(values), values[-1] / discount
         for step in reversed(range(HORIZON)):

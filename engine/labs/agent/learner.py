@@ -141,7 +141,7 @@ class Learner:
         share = min(step / 3, 1, 3 * (settings.steps - step + 1) / settings.steps)
         self.optimizer.param_groups[0]["lr"] = settings.learning_rate * share
         guidance = max(0, 1 - 5 * step / settings.steps) / 2 if self._imitates else None
-        rollout = self.actor.act(settings.discount, guidance)
+        rollout = self.actor.act(settings.discount, settings.penalty, guidance)
         # A2C learns from each frame once, and PPO twice.
         orders = [
             self.rng.permutation(WORLDS) for _ in range(1 if settings.algorithm == "a2c" else 2)

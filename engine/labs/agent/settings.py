@@ -41,6 +41,10 @@ class AgentSettings:
         float, Meta(gt=0, le=1, description="Peak rate; it falls to zero over the last third")
     ] = 0.002
     discount: Annotated[float, Meta(gt=0, le=1, description="Of future rewards")] = 0.95
+    penalty: Annotated[
+        float,
+        Meta(ge=0, le=10, description="For a wrong touch; with 0 it never learns to hold back"),
+    ] = 1.0
     entropy: Annotated[float, Meta(ge=0, le=10, description="Weight of the entropy bonus")] = 0.01
     start_from: Annotated[
         str, Meta(description="A model or run folder whose weights to begin with, if any")

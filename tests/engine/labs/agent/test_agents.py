@@ -7,9 +7,10 @@ import pytest
 import torch
 
 from groundtree import engine
-from groundtree.engine import jobs
+from groundtree.engine import catalog, jobs
 from groundtree.engine.errors import InputError
 from groundtree.engine.events import Listed, Scored
+from groundtree.engine.experiments import experimenting, read_outcome
 from groundtree.engine.labs.agent import experience
 from groundtree.engine.labs.agent.curriculum import School, lessons
 from groundtree.engine.labs.agent.learner import Learner
@@ -155,3 +156,10 @@ def test_training_resumes_and_can_start_from_another_agent(model, tmp_path):
     assert scores(run.path, episodes=50)["success"] > 0.7
     with pytest.raises(InputError, match="must be a 3D agent"):
         engine.train(model, tmp_path / "other", start_from="rnng")
+
+
+def test_experiments_are_recorded_in_full_and_run():
+    for experiment in catalog.lab_of(catalog.specs()["agent"]).experiments:
+        assert "--quick" not in read_outcome(experiment.recorded).command
+    *_, report = experimenting("agent-comparatives", True, None)
+    assert list(report.metrics) == ["30 trained shapes", "10 unseen shapes"]
