@@ -7,6 +7,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QSlider, QWidget
 
 from groundtree.engine.results import narration, show_number
+from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Move
 from groundtree.explorer.shell.inspection import Inspection
 from groundtree.explorer.shell.widgets import IconButton, Line, button, label, row
@@ -36,7 +37,6 @@ class Timeline(QWidget):
         self.slider.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.slider.valueChanged.connect(self.go)
         self.count, self.said = label(kind="title"), Line()
-        self.count.setFixedWidth(74)
         self.count.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.hand_back = button("Hand back", self._hand_back, "Forget your moves")
         self.take_over = button("Take over", None, "Make the next move yourself (T)", "menu")
@@ -56,6 +56,9 @@ class Timeline(QWidget):
         self.setEnabled(bool(self.inspection.steps))
         self.hand_back.setVisible(bool(self.inspection.query.moves))
         self.take_over.setEnabled(bool(self.inspection.choices))
+        self.take_over.setVisible(bool(self.inspection.choices))
+        digits = "0" * len(str(self.inspection.steps))  # the widest, so that nothing shifts
+        self.count.setFixedWidth(round(fonts.width(f"{digits} / {digits}", fonts.BOLD)) + 16)
         self._refresh()
 
     def _refresh(self) -> None:
