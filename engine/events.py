@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from groundtree.engine.results import Column, Result, Row
+from groundtree.engine.results import Column, Result, Row, Table
 
 Metrics = dict[str, float | int | str | None]
 
@@ -26,6 +26,10 @@ class Output:
     """Lines of predictions, in the order of the inputs."""
 
     lines: list[str]
+
+    @staticmethod
+    def csv(columns: tuple[Column, ...], rows: tuple[Row, ...], *, heading: bool) -> "Output":
+        return Output(Table(columns, rows).csv().splitlines()[not heading :])
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,12 @@ _COLUMNS = {
 }
 
 
-def _is_nelson(path: Path) -> bool:
+def is_nelson(path: Path) -> bool:
     return path.name.lower().startswith("cue_target_pairs")
 
 
 def _rows(path: Path) -> Iterator[SheetRow]:
-    if _is_nelson(path):  # Latin-1, inside an HTML wrapper
+    if is_nelson(path):  # Latin-1, inside an HTML wrapper
         text = re.sub(r"(?m)^<.*$", "", read_text(path, "latin-1"))
     else:
         text = read_text(path)
@@ -33,7 +33,7 @@ def _rows(path: Path) -> Iterator[SheetRow]:
 def read_norms(name: str) -> Norms:
     paths, norms = files_of(name), Norms()
     if len(paths) != 1:
-        paths = [path for path in paths if _is_nelson(path) or format_suffix(path) in SUFFIXES]
+        paths = [path for path in paths if is_nelson(path) or format_suffix(path) in SUFFIXES]
     if not paths:
         raise InputError(f"{name}: no file ends in .csv or .tsv, or starts with Cue_Target_Pairs")
     for row in (row for path in paths for row in _rows(path)):

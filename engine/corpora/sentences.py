@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from groundtree.engine.corpora import toy_english
-from groundtree.engine.corpora.datasets import files_under, locate
+from groundtree.engine.corpora.datasets import files_of, files_under, locate
 from groundtree.engine.corpora.text import format_suffix, read_text
 from groundtree.engine.corpora.tokenize import Tokenizing, split_sentences
 from groundtree.engine.corpora.treebank import Treebank, holds_trees, refuse_other_formats
@@ -15,7 +15,7 @@ def is_plain_text(name: str) -> bool:
     found = [] if name == toy_english.NAME else locate(name)
     if isinstance(found, list):
         return False
-    return not any(map(holds_trees, files_under(found) if found.is_dir() else [found]))
+    return not any(map(holds_trees, files_of(name)))
 
 
 def read_sentences(name: str, tokenizing: Tokenizing) -> Treebank:

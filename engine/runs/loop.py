@@ -70,10 +70,19 @@ def take_step(
     return loss.detach()
 
 
-def snapshot_steps(settings: TrainingSettings) -> set[int]:
+def snapshot_steps(steps: int, count: int, power: float = 2) -> set[int]:
     """Closer together at the start, where a model changes fastest."""
-    shares = np.linspace(0, 1, settings.snapshots + 1)[1:] ** 2
-    return {math.ceil(share * settings.steps) for share in shares}
+    shares = np.linspace(0, 1, count + 1)[1:] ** power
+    return {math.ceil(share * steps) for share in shares}
+
+
+def restore(run: Run, network: nn.Module, optimizer: torch.optim.Optimizer) -> int:
+    """From the run's checkpoint, or else its last snapshot. Return the number of steps done."""
+    if run.checkpoint.exists():
+        return checkpoints.load_checkpoint(run.checkpoint, network, optimizer)
+    if step := max(run.snapshots(), default=0):
+        checkpoints.load_weights(run.weights(step), network)
+    return step
 
 
 def _latest(history: History) -> str:
@@ -86,12 +95,7 @@ def fit(task: Task, settings: TrainingSettings, seed: int, run: Run) -> Iterator
     """Train, or go on from the run's last checkpoint. Closing the iterator saves a checkpoint."""
     network = task.network
     optimizer = make_optimizer(network, settings)
-    step = 0
-    if run.checkpoint.exists():
-        step = checkpoints.load_checkpoint(run.checkpoint, network, optimizer)
-    elif run.snapshots():
-        step = run.snapshots()[-1]
-        checkpoints.load_weights(run.weights(step), network)
+    step = restore(run, network, optimizer)
     history = [row for row in run.history() if row["step"] <= step]
     saved_at = time.monotonic()
     began = saved_at - (history[-1]["seconds"] if history else 0)
@@ -101,7 +105,8 @@ def fit(task: Task, settings: TrainingSettings, seed: int, run: Run) -> Iterator
         checkpoints.save_checkpoint(run.checkpoint, network, optimizer, step)
         return time.monotonic()
 
-    validating, interval = snapshot_steps(settings), max(5, settings.steps // _POINTS_ON_CURVE)
+    validating = snapshot_steps(settings.steps, settings.snapshots)
+    interval = max(5, settings.steps // _POINTS_ON_CURVE)
     losses: list[Tensor] = []
     yield Learned(list(history), run.snapshots())
     if step:

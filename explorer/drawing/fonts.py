@@ -19,7 +19,7 @@ class Style(NamedTuple):
     italic: bool = False
 
 
-BODY, BOLD, ITALIC = Style(), Style(bold=True), Style(italic=True)
+BODY, BOLD = Style(), Style(bold=True)
 SMALL, SMALL_BOLD = Style(11), Style(11, bold=True)
 
 

@@ -1,7 +1,6 @@
 """Attention at each hop, over a story's sentences and over the memories."""
 
 from PySide6.QtCore import QRectF, QSizeF
-from PySide6.QtGui import QColor
 
 from groundtree.engine.results import show_number
 from groundtree.engine.results.beliefs import Hops
@@ -9,6 +8,7 @@ from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Link, Seek
 from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD, Style
 from groundtree.explorer.drawing.key import Entry
+from groundtree.explorer.drawing.parts import mix
 from groundtree.explorer.drawing.stories import draw_sentence, model_color, widest
 from groundtree.explorer.views.base import View
 
@@ -73,9 +73,7 @@ class HopsView(View[Hops]):
         (number, hop), rect, colors = self.hops[column], self._cell(row, column), canvas.colors
         tip = f"{self.result.models[number].model}, hop {hop + 1}: {show_number(weight)}"
         canvas.spot(rect, tip, (id(self), row, column), [link])
-        ends = (QColor(color).getRgbF() for color in (colors.window, model_color(canvas, number)))
-        mixed = (low + (high - low) * min(weight, 1) for low, high in zip(*ends, strict=True))
-        canvas.box(rect, QColor.fromRgbF(*mixed).name(), radius=2)
+        canvas.box(rect, mix(colors.window, model_color(canvas, number), min(weight, 1)), radius=2)
         if weight >= 0.005:
             digits = "1" if weight >= 0.995 else f"{weight:.2f}"[1:]
             ink = colors.paper if weight > 0.6 else colors.ink

@@ -126,7 +126,7 @@ class AgentModel(Model):
             rows = tuple(
                 (*_row(i, game.script, game), game.script.text) for i, game in games.items()
             )
-            yield Output(Table(columns, rows).csv().splitlines()[min(games) > 0 :])
+            yield Output.csv(columns, rows, heading=0 in games)
             yield Progress(max(games) + 1, len(scripts))
 
     def evaluate(self, data: str, options: AgentOptions, seed: int) -> Iterator[Event]:

@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 
-import numpy as np
 import torch
 
 from groundtree.engine import catalog
@@ -19,7 +18,7 @@ from groundtree.engine.labs.agent.settings import GENERATED, AgentSettings
 from groundtree.engine.runs import checkpoints
 from groundtree.engine.runs.devices import choose_device
 from groundtree.engine.runs.folder import Data, Run
-from groundtree.engine.runs.loop import CHECKPOINT_SECONDS
+from groundtree.engine.runs.loop import CHECKPOINT_SECONDS, restore, snapshot_steps
 
 _DEV_EPISODES = 200
 _ROUNDS_IN_POINT = 5
@@ -60,17 +59,12 @@ class AgentTrainer:
         settings, network = self.settings, self.network
         history = run.history()
         learner = Learner(network, settings, self.course, [self.seed, len(history)])
-        step = 0
-        if run.checkpoint.exists():
-            step = checkpoints.load_checkpoint(run.checkpoint, network, learner.optimizer)
-        elif run.snapshots():
-            checkpoints.load_weights(run.weights(step := run.snapshots()[-1]), network)
+        step = restore(run, network, learner.optimizer)
         history = [row for row in history if row["step"] <= step]
         latest = history[-1] if history else {"lesson": 1, "seconds": 0}
         learner.school.lesson = int(latest["lesson"]) - 1
         saved_at, began = time.monotonic(), time.monotonic() - latest["seconds"]
-        shares = np.linspace(0, 1, settings.snapshots + 1)[1:] ** 1.5
-        keeping = {math.ceil(share * settings.steps) for share in shares}
+        keeping = snapshot_steps(settings.steps, settings.snapshots, power=1.5)
         yield Learned(list(history), run.snapshots())
         if step:
             yield Note(

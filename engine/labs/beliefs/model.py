@@ -22,7 +22,7 @@ from groundtree.engine.labs.beliefs.training import (
     stories_of,
 )
 from groundtree.engine.model import Model, Query
-from groundtree.engine.results import Column, Row, Table
+from groundtree.engine.results import Column, Row
 from groundtree.engine.runs.checkpoints import load_weights
 from groundtree.engine.runs.devices import choose_device
 from groundtree.engine.runs.folder import Run
@@ -76,7 +76,7 @@ class StoryModel(Model):
         done, total = 0, sum(len(story.questions) for story in stories)
         for chunk in scoring.answering(self.network, stories):
             rows = tuple(map(self._predicted, chunk))
-            yield Output(Table(_PREDICTED, rows).csv().splitlines()[bool(done) :])
+            yield Output.csv(_PREDICTED, rows, heading=not done)
             yield Progress(done := done + len(chunk), total)
 
     def evaluate(self, data: str, options: StoryOptions, seed: int) -> Iterator[Event]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from groundtree.engine.events import Output
-from groundtree.engine.results import Column, Row, Table
+from groundtree.engine.results import Column, Row
 
 _ROWS_IN_EVENT = 2000
 
@@ -23,6 +23,6 @@ def correlation(first: ArrayLike, second: ArrayLike) -> float | None:
 
 def csv_lines(headings: Sequence[str], rows: Iterable[Row]) -> Iterator[Output]:
     columns, remaining = tuple(map(Column, headings)), iter(rows)
-    yield Output(Table(columns, ()).csv().splitlines())
+    yield Output.csv(columns, (), heading=True)
     while batch := tuple(islice(remaining, _ROWS_IN_EVENT)):
-        yield Output(Table(columns, batch).csv().splitlines()[1:])
+        yield Output.csv(columns, batch, heading=False)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from groundtree.engine.corpora import spreadsheet
-from groundtree.engine.corpora.association_norms import Norms, read_norms
+from groundtree.engine.corpora.association_norms import Norms, is_nelson, read_norms
 from groundtree.engine.corpora.datasets import data_folder, files_of, locate, stamp
 from groundtree.engine.corpora.text import format_suffix, read_text
 from groundtree.engine.corpora.word_vectors import read_vectors
@@ -78,7 +78,7 @@ def _cues(data: str) -> list[str]:
     if len(paths) == 1 and format_suffix(paths[0]) in spreadsheet.SUFFIXES:
         rows = spreadsheet.read_sheet(paths[0], {"cue": ("word",)})
         return list(dict.fromkeys(row.name("cue") for row in rows))
-    if len(paths) == 1 and not paths[0].name.lower().startswith("cue_target_pairs"):
+    if len(paths) == 1 and not is_nelson(paths[0]):
         return list(filter(None, map(str.strip, read_text(paths[0]).lower().split("\n"))))
     return list(_norms(data, stamp(*paths)))
 

@@ -44,8 +44,9 @@ def conditions(quick: bool) -> Iterator[Event]:
     results["All conditions"] = Table(columns, rows, caption)
     metrics: Metrics = {f"rmse, {name}": error_against_adults(own) for name, own in models.items()}
     one, three = (models["equal γ⁰"][condition][1] for condition in CONDITIONS[:2])
+    before, after = (share("children 2007", condition, 1) for condition in CONDITIONS[:2])
     headline = (
         f"Three examples alike lower basic-level generalization from {one:.2f} to {three:.2f}; "
-        "in children it falls from 0.40 to 0.06"
+        f"in children it falls from {before:.2f} to {after:.2f}"
     )
     yield Report({"n": len(trials)} | metrics, headline, results)
