@@ -5,8 +5,8 @@ Each package in `labs` declares a `LAB`, and that is all it takes to be found.
 
 import importlib
 import pkgutil
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Callable, Container
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -49,6 +49,7 @@ class ModelSpec:
     examples: tuple[Example, ...]
     default_data: str  # a generated data set, used when none is given
     samples: bool = False  # whether it can generate inputs of its own
+    examples_of: Callable[[Run], tuple[Example, ...]] | None = None  # if runs differ in their input
 
     @property
     def shipped(self) -> Run:
@@ -60,6 +61,9 @@ class ModelSpec:
                 return view
         known = ", ".join(view.name for view in self.views)
         raise InputError(f"{self.id} has no view called {quote(name)}; it has {known}")
+
+    def compares_with(self, other: "ModelSpec") -> bool:
+        return self.views[0] == other.views[0]
 
     def leading_view(self, available: Container[str]) -> ViewSpec:
         """The one to show first. A view that needed something more of the user was asked for."""
@@ -120,7 +124,7 @@ def experiment(name: str) -> Experiment:
 
 
 def lab_of(spec: ModelSpec) -> Lab:
-    return next(lab for lab in labs() if spec in lab.models)
+    return next(lab for lab in labs() if spec.id in (own.id for own in lab.models))
 
 
 def find(model: str | Path) -> tuple[ModelSpec, Run]:
@@ -136,7 +140,8 @@ def find(model: str | Path) -> tuple[ModelSpec, Run]:
     model_id = run.record().model
     if model_id not in specs():
         raise InputError(f"{run.path} holds a model that this Groundtree lacks: {quote(model_id)}")
-    return specs()[model_id], run
+    spec = specs()[model_id]
+    return replace(spec, examples=spec.examples_of(run)) if spec.examples_of else spec, run
 
 
 def name_of(model: str | Path) -> str:

@@ -24,7 +24,7 @@ def inspection(query: Query) -> Iterator[Inspected]:
     options, rival = _options(query.model, query.options), None
     if query.compare:
         own, other = catalog.find(query.model)[0], catalog.find(query.compare)[0]
-        if own.views != other.views:
+        if not own.compares_with(other):
             raise InputError(f"{own.id} and {other.id} are of different kinds and do not compare")
         known = {field.name for field in fields(other.options)}
         shared = {name: value for name, value in query.options.items() if name in known}

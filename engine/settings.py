@@ -6,7 +6,7 @@ A field is declared as `name: Annotated[type, Meta(description=..., ge=..., le=.
 import dataclasses
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
 import msgspec
 from msgspec import Meta
@@ -80,6 +80,13 @@ def build(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
         if known[name].choices:
             problem = "choose from " + ", ".join(map(str, known[name].choices))
         raise InputError(f"{name} cannot be {quote(str(values[name]))}: {problem}") from None
+
+
+def with_defaults(kind: type, **defaults: Any) -> type:
+    """The same settings, for a model that is best started from other values."""
+    hints = get_type_hints(kind, include_extras=True)
+    changed = [(name, hints[name], value) for name, value in defaults.items()]
+    return dataclasses.make_dataclass(kind.__name__, changed, bases=(kind,), frozen=True)
 
 
 def check_seed(seed: int) -> int:

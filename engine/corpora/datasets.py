@@ -8,7 +8,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from groundtree.engine.corpora.text import read_text
-from groundtree.engine.errors import InputError, quote
+from groundtree.engine.errors import InputError, quote, some
 
 # GUM's other genres are non-commercial or state no licence, so no shipped model sees them.
 _OPEN_GUM_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
@@ -38,6 +38,21 @@ _SPLITS: dict[str, Callable[[Path], dict[str, set[str]]]] = {
     "gum": _gum_splits,
     "craft": _craft_splits,
 }
+_FILES_BY_PART = ("sst", "snli", "multinli", "sick")  # each file's name says which part it is
+
+
+def _files_of_part(folder: Path, part: str) -> list[Path]:
+    files = [path for path in sorted(folder.glob("[!.]*")) if path.is_file()]
+    found = [path for path in files if part in re.split(r"[_.]", path.name.lower())]
+    if not found:
+        names = some([path.name for path in files])
+        raise InputError(f"{folder.name} has no part {quote(part)}; its files are {names}")
+    # SNLI and MultiNLI come in two formats, side by side.
+    return [path for path in found if not _has_json_twin(path)]
+
+
+def _has_json_twin(path: Path) -> bool:
+    return path.with_name(path.name.replace(".txt", ".jsonl")).exists() and ".txt" in path.suffixes
 
 
 def files_under(folder: Path) -> list[Path]:
@@ -55,9 +70,11 @@ def locate(name: str) -> Path | list[Path]:
         if name and path.exists():
             return path
     base, _, split = name.rpartition(":")
-    folder = locate(base) if Path(base).name in _SPLITS else None
+    folder = locate(base) if Path(base).name in (*_SPLITS, *_FILES_BY_PART) else None
     if not isinstance(folder, Path):
         raise InputError(f"{name}: no such file or folder, and no such data set in {data_folder()}")
+    if folder.name in _FILES_BY_PART:
+        return _files_of_part(folder, split)
     splits = _SPLITS[folder.name](folder)
     if split not in splits:
         raise InputError(f"{base} has no split {quote(split)}; it has {', '.join(splits)}")
@@ -72,6 +89,17 @@ def files_of(name: str) -> list[Path]:
     """All the files that `name` stands for."""
     found = locate(name)
     return found if isinstance(found, list) else files_under(found) if found.is_dir() else [found]
+
+
+def only_file(name: str) -> Path:
+    """A file, or the one file in a folder that is not its licence or its README."""
+    paths = files_of(name)
+    if len(paths) > 1:
+        paths = [path for path in paths if not re.match("readme|licen[sc]e", path.name.lower())]
+    if len(paths) != 1:
+        listed = f"; name one of {some([path.name for path in paths])}" * bool(paths)
+        raise InputError(f"{name} is a folder of {len(paths)} files{listed}")
+    return paths[0]
 
 
 def stamp(*names: str | Path) -> tuple[tuple[Path, int], ...]:

@@ -12,6 +12,7 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from groundtree.engine.corpora.text import read_text
 from groundtree.engine.errors import InputError, quote
@@ -92,14 +93,32 @@ def _header(lines: list[str], source: str, required: Columns) -> tuple[int, str]
     return index, separator
 
 
+def _unquoted(cell: str) -> str:
+    """A spreadsheet puts quotes round a whole cell that holds a quote or a comma."""
+    is_quoted = cell[:1] == '"' and re.fullmatch(r'"(?=.*[",].)(?:[^"]|"")*+"', cell)
+    return cell[1:-1].replace('""', '"') if is_quoted else cell
+
+
 def parse_sheet(
-    text: str, source: str, required: Columns, optional: Columns | None = None
+    text: str,
+    source: str,
+    required: Columns,
+    optional: Columns | None = None,
+    *,
+    bare_quotes: bool = False,
 ) -> Iterator[SheetRow]:
-    """The rows under the header, without empty ones. An absent optional column reads as empty."""
+    """The rows under the header, without empty ones. An absent optional column reads as empty.
+
+    With `bare_quotes`, a quotation mark between tabs may be plain text, as in many corpora.
+    """
     lines = text.split("\n", _MOST_TITLE_LINES)
     start, separator = _header(lines[:_MOST_TITLE_LINES], source, required)
     body = io.StringIO("\n".join(lines[start:]))
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
+    is_bare = bare_quotes and separator == "\t" and '"' not in lines[start]
+    quoting: Literal[0, 3] = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
+    reader = csv.reader(
+        body, delimiter=separator, skipinitialspace=True, strict=True, quoting=quoting
+    )
     columns, line, count = {**required, **(optional or {})}, start + 1, 0
     try:
         headings = [heading.strip() for heading in next(reader)]
@@ -110,7 +129,7 @@ def parse_sheet(
         least = max(map(names.index, required)) + 1
         blank, line = dict.fromkeys([*columns, *names], ""), start + reader.line_num + 1
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [(_unquoted(cell) if is_bare else cell).strip() for cell in row]
             if any(cells) and cells != headings:  # joined files repeat their header
                 if len(cells) < least or any(cells[width:]):
                     raise InputError(

@@ -122,7 +122,7 @@ class LabPage(QWidget):
         changes = {"model": model, "options": self.details.options.changes()}
         if spec.examples != inspection.spec.examples:  # it takes another kind of input
             changes["text"] = spec.examples[0].text
-        if spec.views != inspection.spec.views:
+        if not spec.compares_with(inspection.spec):
             changes["compare"] = ""
             self.rivals.setCurrentIndex(0)
         inspection.spec = spec

@@ -1,6 +1,6 @@
 import pytest
 
-from groundtree.engine.corpora.spreadsheet import read_sheet
+from groundtree.engine.corpora.spreadsheet import parse_sheet, read_sheet
 from groundtree.engine.errors import InputError
 
 COLUMNS = {"word": ("item",), "weight": ()}
@@ -50,3 +50,9 @@ def test_files_as_spreadsheets_save_them_read_like_a_clean_one(read, text):
 def test_what_is_malformed_is_refused_with_its_line(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text)
+
+
+def test_a_quotation_mark_between_tabs_may_be_text():
+    text = 'text\tn\n"No, he said\t1\n"Say ""no"", then"\t2\n"No"\t3\n'
+    rows = parse_sheet(text, "a.tsv", {"text": ()}, bare_quotes=True)
+    assert [row.cells["text"] for row in rows] == ['"No, he said', 'Say "no", then', '"No"']
