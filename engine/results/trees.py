@@ -47,6 +47,22 @@ class ParseTree(Result):
 
     tree: Tree
     read_as: tuple[str, ...]  # for each word, the class that stood in for it; "" if it is known
+    attention: tuple[tuple[float, ...], ...] = ()  # for each phrase, its weights on its children
+
+    def heads(self) -> list[int]:
+        """The position of each phrase's head word, found by following the greatest weights."""
+        heads = [0] * len(self.attention)
+        unclosed: list[list[int]] = [[]]
+        for visit, index in self.tree.walk() if self.attention else ():
+            if visit == "open":
+                unclosed.append([])
+            elif visit == "word":
+                unclosed[-1].append(index)
+            else:
+                weights = self.attention[index]
+                heads[index] = unclosed.pop()[weights.index(max(weights))]
+                unclosed[-1].append(heads[index])
+        return heads
 
     @property
     def steps(self) -> int:
@@ -61,7 +77,12 @@ class ParseTree(Result):
         return f"{kind} {self.tree.spans[index].label}"
 
     def table(self) -> Table:
-        return Table(_SPAN_COLUMNS, tuple(_span_rows(self.tree)))
+        rows, words = _span_rows(self.tree), self.tree.plain_words
+        if not self.attention:
+            return Table(_SPAN_COLUMNS, tuple(rows))
+        heads = zip(rows, self.heads(), self.attention, strict=True)
+        columns = (*_SPAN_COLUMNS, Column("head"), Column("weight", "number"))
+        return Table(columns, tuple((*row, words[at], max(weights)) for row, at, weights in heads))
 
     def brackets(self) -> str:
         return self.tree.brackets() + "\n"

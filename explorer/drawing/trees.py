@@ -14,6 +14,7 @@ from groundtree.explorer.drawing.key import Entry, Mark, draw_marked, marked_box
 TAG = Style(10)
 WORD_ROW = 20.0
 UNKNOWN_WORDS = Entry("italics: unknown to the model", "faint")
+HEADS = Entry("heavy branch: the head, by the model's attention", "faint")
 
 _LEVEL, _HALF_LABEL, _TAG_ROW, _WORD_GAP = 33.0, 9.5, 13.0, 10.0
 _LONGEST_WORD = 300.0
@@ -70,8 +71,18 @@ class WordRow:
 class TreeShape:
     """Every part keeps its place at every step. Heights run from the root's label to the words."""
 
-    def __init__(self, tree: Tree, row: WordRow, *, low: bool = False) -> None:
-        """Sisters stand level, unless phrases are to be `low`: as near their words as they can."""
+    def __init__(
+        self,
+        tree: Tree,
+        row: WordRow,
+        attention: Sequence[Sequence[float]] = (),
+        *,
+        low: bool = False,
+    ) -> None:
+        """Sisters stand level, unless phrases are to be `low`: as near their words as they can.
+
+        Given each phrase's `attention` to its children, the branch to its head is drawn heavy.
+        """
         self.tree, self.row, self.visits = tree, row, list(tree.walk())
         self.x, self.depth = [0.0] * len(tree.spans), [0] * len(tree.spans)
         self.closed_at = [0] * len(tree.spans)  # the first step at which the phrase is complete
@@ -87,6 +98,14 @@ class TreeShape:
                 unclosed.append((index, []))
             elif unclosed:
                 unclosed[-1][1].append(row.x[index] if kind == "word" else self.x[index])
+        self.attention, self.heads = attention, set[int]()  # the visits that are heads
+        self.children: list[list[int]] = [[] for _ in tree.spans]  # as visits
+        for number, parent in enumerate(self.parents):
+            if parent is not None and self.visits[number][0] != "close":
+                self.children[parent].append(number)
+        for children, weights in zip(self.children, attention, strict=False):
+            if len(children) > 1:
+                self.heads.add(children[weights.index(max(weights))])
         if low or max(self.depth, default=0) >= _LEVELS_IN_SIGHT:
             self._lower_phrases()
         self._leaves = (max(self.depth, default=0) + 1) * _LEVEL + 1
@@ -131,7 +150,10 @@ class TreeShape:
                 points = [(from_x, y(from_down + _HALF_LABEL)), (x, y(bend))]
                 points.append((x, y(self._leaves if kind == "word" else down - _HALF_LABEL)))
                 is_missing = kind == "open" and marks[index] == "dashed"
-                canvas.line(points, colors.soft, 0.9, DASHED if is_missing else ())
+                if number in self.heads and self.closed_at[parent] <= step:
+                    canvas.line(points, colors.ink, 2.1)
+                else:
+                    canvas.line(points, colors.soft, 0.9, DASHED if is_missing else ())
             if kind == "word":
                 tag_y = y(self._leaves + _TAG_ROW / 2 + 1)
                 canvas.text(x, tag_y, self.tree.tags[index], TAG, colors.soft, "center")
@@ -139,13 +161,22 @@ class TreeShape:
                 span = self.tree.spans[index]
                 action = Seek(self.closed_at[index]) if seeks else None
                 rect = marked_box(x, y(down), span.label, BOLD)
-                canvas.spot(rect, self._tip(span), span, links_within(span), action)
+                canvas.spot(
+                    rect, self._tip(span) + self._weights(index), span, links_within(span), action
+                )
                 draw_marked(canvas, x, y(down), span.label, BOLD, marks[index])
 
     def _tip(self, span: Span) -> str:
         words = self.row.words[span.start : span.end]
         shown = words if len(words) <= 8 else [*words[:5], "…", *words[-2:]]
         return f"({span.label} {' '.join(shown)})\nWords {span.start + 1} to {span.end}"
+
+    def _weights(self, phrase: int) -> str:
+        if not self.attention:
+            return ""
+        visits = (self.visits[number] for number in self.children[phrase])
+        names = (self.row.words[i] if k == "word" else self.tree.spans[i].label for k, i in visits)
+        return "\nAttention: " + ", ".join(map("{} {:.2f}".format, names, self.attention[phrase]))
 
     def around(self, visit: Visit) -> QRectF:
         x, y = self.place(visit)

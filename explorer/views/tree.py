@@ -6,7 +6,7 @@ from groundtree.engine.results import ParseTree
 from groundtree.explorer.drawing.canvas import Canvas, Seek
 from groundtree.explorer.drawing.fonts import BODY, BOLD
 from groundtree.explorer.drawing.key import Mark, marked_box
-from groundtree.explorer.drawing.trees import UNKNOWN_WORDS, WORD_ROW, TreeShape, WordRow
+from groundtree.explorer.drawing.trees import HEADS, UNKNOWN_WORDS, WORD_ROW, TreeShape, WordRow
 from groundtree.explorer.views.base import View
 
 
@@ -14,10 +14,10 @@ class TreeView(View[ParseTree]):
     def __init__(self, result: ParseTree) -> None:
         super().__init__(result)
         self.row = WordRow([result.tree], result.read_as)
-        self.shape = TreeShape(result.tree, self.row)
+        self.shape = TreeShape(result.tree, self.row, result.attention)
         steps = enumerate(self.shape.visits, 1)
         self.word_steps = [Seek(step) for step, (kind, _) in steps if kind == "word"]
-        self.key = [UNKNOWN_WORDS] * any(result.read_as)
+        self.key = [HEADS] * bool(self.shape.heads) + [UNKNOWN_WORDS] * any(result.read_as)
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         return QSizeF(self.row.width, self.shape.height + WORD_ROW)
