@@ -18,11 +18,12 @@ from groundtree.engine.errors import InputError
 from groundtree.engine.events import Event, Metrics, Note, Report
 from groundtree.engine.files import write_file
 from groundtree.engine.results import Curves, Points, Result, Table
+from groundtree.engine.results.curves import Means
 
 FORMAT = 1
 RECORD = "experiment.json"
 
-_KINDS: dict[str, type[Result]] = {kind.__name__: kind for kind in (Table, Curves, Points)}
+_KINDS: dict[str, type[Result]] = {kind.__name__: kind for kind in (Table, Curves, Points, Means)}
 
 
 @dataclass(frozen=True)

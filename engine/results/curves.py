@@ -61,6 +61,10 @@ class Points(Plot):
     """Each series is a scatter of points; over categories, a row of bars."""
 
 
+class Means(Plot):
+    """Over categories: each series is a row of joined points with error bars."""
+
+
 def learning_curves(
     history: Sequence[Mapping[str, float]], mark: int | None = None
 ) -> dict[str, Curves]:

@@ -66,6 +66,8 @@ class SideBySideView(View[SideBySide]):
         super().__init__(result)
         self.views, self.caption = list(map(view_of, result.parts.values())), result.caption
         count = len(self.views)
+        if all(view.key == self.views[0].key for view in self.views):
+            self.key = self.views[0].key
         self.natural_width = count * (max(view.natural_width for view in self.views) + _GAP) - _GAP
         self.least_width = count * (max(view.least_width for view in self.views) + _GAP) - _GAP
 

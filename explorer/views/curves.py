@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPolygonF, QTransform
 
 from groundtree.engine.results import Curves, Points, Series, show_number
-from groundtree.engine.results.curves import Plot
+from groundtree.engine.results.curves import Means, Plot
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DASHED, Canvas, centred, pen
 from groundtree.explorer.drawing.fonts import SMALL
@@ -28,12 +28,13 @@ def _range(values: Sequence[float], margin: float) -> tuple[float, float]:
 
 class _PlotView(View[Kind]):
     flows, natural_width = True, 360.0
-    has_lines = False
+    has_lines = has_means = False
 
     def __init__(self, result: Kind) -> None:
         super().__init__(result)
         self.caption = result.caption
         sample: Sample = "line" if self.has_lines else "bar" if result.x_names else "marker"
+        sample = "marker" if self.has_means else sample
         self.key = [Entry(s.name, s.style, sample) for s in result.series if s.name]
         heights = [y for s in result.series for y in (*s.y, *s.low, *s.high)]
         self.x_range = _range([x for series in result.series for x in series.x], 0.03)
@@ -125,3 +126,27 @@ class PointsView(_PlotView[Points]):
         if series.low:
             ends = (to_view.map(QPointF(0, y[at])).y() for y in (series.low, series.high))
             canvas.line([(bar.center().x(), y) for y in ends], canvas.colors.ink, 1.2)
+
+
+class MeansView(_PlotView[Means]):
+    has_means = True
+
+    def paint(self, canvas: Canvas, step: int) -> None:
+        to_view, every = self.paint_axes(canvas), self.result.series
+        apart = min(8, 0.5 * to_view.m11() / max(len(every), 1))  # so that no bar hides another
+        for number, series in enumerate(every):
+            color, dashes = series_style(canvas, series.style)
+            shift = (number - (len(every) - 1) / 2) * apart
+            xs = [to_view.map(QPointF(x, 0)).x() + shift for x in series.x]
+            ys, lows, highs = (
+                [to_view.map(QPointF(0, y)).y() for y in own]
+                for own in (series.y, series.low or series.y, series.high or series.y)
+            )
+            for at, (x, y) in enumerate(zip(xs, ys, strict=True)):
+                self.spot(canvas, centred(x, y, 12, 12), series, at)
+            canvas.line(zip(xs, ys, strict=True), color, 1.3, dashes)
+            for x, y, low, high in zip(xs, ys, lows, highs, strict=True):
+                canvas.line([(x, low), (x, high)], color, 1.2)
+                for end in (low, high) if low != high else ():
+                    canvas.line([(x - 2.5, end), (x + 2.5, end)], color, 1.2)
+                draw_marker(canvas, x, y, series.style, 3)
