@@ -50,6 +50,7 @@ class ModelSpec:
     default_data: str  # a generated data set, used when none is given
     samples: bool = False  # whether it can generate inputs of its own
     examples_of: Callable[[Run], tuple[Example, ...]] | None = None  # if runs differ in their input
+    unshipped: str = ""  # for a model that comes without weights: what to do to get some
 
     @property
     def shipped(self) -> Run:

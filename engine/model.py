@@ -87,6 +87,8 @@ def load(model: str | Path, device: str = "cpu", snapshot: int | None = None) ->
     spec, run = catalog.find(model)
     weights = run.weights(snapshot)
     if not weights.exists():
+        if spec.unshipped and run == spec.shipped:
+            raise InputError(f"{model} comes untrained: {spec.unshipped}")
         if snapshot is None:
             raise InputError(f"{model} has no weights yet; train it further first")
         kept = ", ".join(map(str, run.snapshots())) or "none"

@@ -30,6 +30,8 @@ def main() -> None:
         where = python("-c", "import groundtree.explorer.shell.window as w; print(w.__file__)")
         assert where.startswith(str(site)), f"the checkout was imported, not the wheel: {where}"
         for model in json.loads(python("-m", "groundtree.explorer", "models", "--json")):
+            if not (ROOT / "assets" / "models" / model["id"] / "run.json").exists():
+                continue  # it is for the user to train
             assert model["trained"], f"the wheel has no weights for {model['id']}"
             python(
                 "-m", "groundtree.explorer", "figure", model["id"], model["example"], "-o", "a.svg"

@@ -137,10 +137,12 @@ class TrainPage(Page):
         self.spec = self.preview.spec = spec
         self.run, self._notes = run, []
         self.message.say("")
-        is_shipped = run == spec.shipped
-        self.place.setText(
-            f"How the shipped {spec.id} was trained" if is_shipped else str(run.path)
+        shipped = (
+            f"{spec.id} comes untrained"
+            if spec.unshipped
+            else f"How the shipped {spec.id} was trained"
         )
+        self.place.setText(shipped if run == spec.shipped else str(run.path))
         self._show_buttons()
         self._learn(learned, jump=True)
 

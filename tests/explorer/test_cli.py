@@ -7,6 +7,7 @@ import pytest
 from pypdf import PdfReader
 
 from groundtree import engine
+from groundtree.engine import catalog
 from groundtree.explorer.cli import run
 
 TREE = "(S (NP (PRP We)) (VP (VBD left)) (. .))"
@@ -28,8 +29,12 @@ def groundtree(capsys, tmp_path, monkeypatch, qapp):
 @pytest.mark.parametrize("model", engine.models(), ids=lambda model: model["id"])
 def test_every_model_ships_and_draws_all_its_views(groundtree, model, tmp_path):
     assert model in json.loads(groundtree("models", "--json").out)
-    assert model["trained"]
     assert "training setting" in groundtree("models", model["id"]).out
+    if advice := catalog.specs()[model["id"]].unshipped:
+        assert not model["trained"]
+        assert advice in groundtree("inspect", model["id"], model["example"], status=2).err
+        return
+    assert model["trained"]
     assert groundtree("inspect", model["id"], model["example"]).out
     found = json.loads(groundtree("inspect", model["id"], model["example"], "--json").out)
     assert set(model["views"]) <= set(found)
