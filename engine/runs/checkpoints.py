@@ -17,7 +17,7 @@ def _write(path: Path, tensors: dict[str, Tensor]) -> None:
     write_file(path, save({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}))
 
 
-def _read(path: Path, advice: str = "") -> dict[str, Tensor]:
+def read_tensors(path: Path, advice: str = "") -> dict[str, Tensor]:
     try:
         return load(path.read_bytes())
     except SafetensorError:
@@ -38,7 +38,7 @@ def save_weights(path: Path, network: nn.Module) -> None:
 
 
 def load_weights(path: Path, network: nn.Module) -> None:
-    _fill(network, _read(path), path)
+    _fill(network, read_tensors(path), path)
 
 
 def save_checkpoint(
@@ -54,7 +54,7 @@ def save_checkpoint(
 def load_checkpoint(path: Path, network: nn.Module, optimizer: torch.optim.Optimizer) -> int:
     """Restore both and return the number of steps done."""
     parts: dict[str, dict[str, Tensor]] = defaultdict(dict)
-    for key, tensor in _read(path, "; delete it to resume from the last snapshot").items():
+    for key, tensor in read_tensors(path, "; delete it to resume from the last snapshot").items():
         part, _, name = key.partition("/")
         parts[part][name] = tensor
     _fill(network, parts["network"], path)

@@ -6,6 +6,7 @@ continues exactly as the interrupted one would have.
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Protocol
 
@@ -38,8 +39,13 @@ class Task(Protocol):
 
 
 def make_optimizer(network: nn.Module, settings: TrainingSettings) -> torch.optim.Optimizer:
+    """A network's `paces` give parameters, by the start of their names, a share of the rate."""
+    paces: dict[str, float] = getattr(network, "paces", {})
+    groups: dict[float, list[nn.Parameter]] = defaultdict(list)
+    for name, parameter in network.named_parameters():
+        groups[next((paces[at] for at in paces if name.startswith(at)), 1.0)].append(parameter)
     return torch.optim.AdamW(
-        network.parameters(),
+        [{"params": parameters, "pace": pace} for pace, parameters in groups.items()],
         settings.learning_rate,
         betas=(0.9, 0.98),
         weight_decay=settings.weight_decay,
@@ -59,7 +65,7 @@ def take_step(
     warm_up = min(100, settings.steps / 10)
     share = min(step / warm_up, 1, 1.5 * (settings.steps - step + 1) / settings.steps)
     for group in optimizer.param_groups:
-        group["lr"] = settings.learning_rate * share
+        group["lr"] = settings.learning_rate * share * group.get("pace", 1)
     task.network.train()
     with autocast(device, settings.precision):
         objective, loss = task.loss(step, rng)
