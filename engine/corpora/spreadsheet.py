@@ -99,6 +99,14 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if is_quoted else cell
 
 
+def has_header(text: str, required: Columns) -> bool:
+    try:
+        _header(text.split("\n", _MOST_TITLE_LINES)[:_MOST_TITLE_LINES], "", required)
+    except InputError:
+        return False
+    return True
+
+
 def parse_sheet(
     text: str,
     source: str,
@@ -125,6 +133,8 @@ def parse_sheet(
         names = _named(headings, columns)
         if twice := [name for name in columns if names.count(name) > 1]:
             raise InputError(f"{source}:{line}: two columns are called {twice[0]}")
+        for at, name in enumerate(names):  # other columns may share a heading, and all are kept
+            names[at] = name + "_" * (headings[:at].count(name) if name else 0)
         width = max(index for index, name in enumerate(names) if name) + 1
         least = max(map(names.index, required)) + 1
         blank, line = dict.fromkeys([*columns, *names], ""), start + reader.line_num + 1

@@ -54,7 +54,8 @@ class Column:
 def _inert(cell: Cell) -> Cell:
     """Spreadsheets run a cell that starts like a formula; an apostrophe keeps it as text."""
     is_formula = isinstance(cell, str) and re.match(r"\s*[=+@-]+\s*[^\s=+@-]", cell)
-    return f"'{cell}" if is_formula else cell
+    is_number = isinstance(cell, str) and re.fullmatch(r"[-+](\d+[.,]?\d*|\.\d+)", cell)
+    return f"'{cell}" if is_formula and not is_number else cell
 
 
 class Result(ABC):
