@@ -22,7 +22,7 @@ def earlier_run(name: str, *models: str) -> Run:
 
 @torch.no_grad()
 def carry_over(run: Run, network: nn.Module, symbols: Symbols) -> None:
-    """Copy the weights that both have. `symbols` names the old and new rows of tables, by prefix."""
+    """Copy the weights that both have. `symbols` are the old and new rows of tables, by prefix."""
     saved = read_tensors(run.weights())
     for name, tensor in network.state_dict().items():
         if name not in saved:
