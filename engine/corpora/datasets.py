@@ -38,11 +38,13 @@ _SPLITS: dict[str, Callable[[Path], dict[str, set[str]]]] = {
     "gum": _gum_splits,
     "craft": _craft_splits,
 }
-_FILES_BY_PART = ("sst", "snli", "multinli", "sick")  # each file's name says which part it is
+_FILES_BY_PART = ("sst", "snli", "multinli", "sick", "cola")  # each file's name says which part it is
 
 
 def _files_of_part(folder: Path, part: str) -> list[Path]:
-    files = [path for path in sorted(folder.glob("[!.]*")) if path.is_file()]
+    # CoLA comes both raw and tokenised, and has an out-of-domain dev part too.
+    pattern = "raw/in_domain_*" if folder.name == "cola" else "[!.]*"
+    files = [path for path in sorted(folder.glob(pattern)) if path.is_file()]
     found = [path for path in files if part in re.split(r"[_.]", path.name.lower())]
     if not found:
         names = some([path.name for path in files])
