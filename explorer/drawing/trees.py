@@ -103,9 +103,9 @@ class TreeShape:
         for number, parent in enumerate(self.parents):
             if parent is not None and self.visits[number][0] != "close":
                 self.children[parent].append(number)
-        for children, weights in zip(self.children, attention, strict=False):
-            if len(children) > 1:
-                self.heads.add(children[weights.index(max(weights))])
+        for own, weights in zip(self.children, attention, strict=False):
+            if len(own) > 1:
+                self.heads.add(own[weights.index(max(weights))])
         if low or max(self.depth, default=0) >= _LEVELS_IN_SIGHT:
             self._lower_phrases()
         self._leaves = (max(self.depth, default=0) + 1) * _LEVEL + 1
