@@ -61,8 +61,11 @@ class Points(Plot):
     """Each series is a scatter of points; over categories, a row of bars."""
 
 
+@dataclass(frozen=True)
 class Means(Plot):
     """Over categories: each series is a row of joined points with error bars."""
+
+    spanned: tuple[float, ...] = ()  # heights that the axis takes in, to match another plot's
 
 
 def learning_curves(

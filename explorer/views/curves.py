@@ -131,6 +131,11 @@ class PointsView(_PlotView[Points]):
 class MeansView(_PlotView[Means]):
     has_means = True
 
+    def __init__(self, result: Means) -> None:
+        super().__init__(result)
+        if result.spanned:
+            self.y_range = _range(result.spanned, 0.06)
+
     def paint(self, canvas: Canvas, step: int) -> None:
         to_view, every = self.paint_axes(canvas), self.result.series
         apart = min(8, 0.5 * to_view.m11() / max(len(every), 1))  # so that no bar hides another
