@@ -21,7 +21,7 @@ class ChoicesView(View[Choices]):
         self.rows = len(moves) if height else min(len(moves), _ROWS_ON_PAPER)
         self.indent = _KEY * bool(self.result.keys and height)
         longest = max(fonts.width(move, BOLD) for move in moves)
-        self.names = self.indent + min(longest + 14, 0.42 * width)
+        self.names = self.indent + min(longest + 14, max(0.42 * width, width - 112))
         return QSizeF(width, self.rows * _ROW)
 
     def paint(self, canvas: Canvas, step: int) -> None:
