@@ -1,0 +1,53 @@
+"""Colour names: `name<tab>#rrggbb` lines, as in the xkcd survey's rgb.txt, or a spreadsheet."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from groundtree.engine.corpora.spreadsheet import SUFFIXES, read_sheet
+from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.errors import InputError, quote
+
+Rgb = tuple[int, int, int]
+_HEX = "#?([0-9a-fA-F]{6})"
+_LINE = re.compile(rf"([^\t,;|#]*[^\s,;|#])(?:[\s,;|]+(?=#)|\t){_HEX}")
+_COLUMNS = {"name": ("colour name", "color name")}, {"hex": ("rgb", "colour", "color", "code")}
+
+
+class Named(NamedTuple):
+    name: str
+    rgb: Rgb | None  # None for a name alone
+    place: str = ""
+
+
+def read_hex(text: str, place: str = "") -> Rgb:
+    if not (found := re.fullmatch(_HEX, text.strip())):
+        where = f"{place}: " * bool(place)
+        raise InputError(f"{where}{quote(text)} should be a colour such as #0343df")
+    red, green, blue = bytes.fromhex(found[1])
+    return red, green, blue
+
+
+def read_colour_names(path: Path) -> list[Named]:
+    """In a text file, a licence line and lines that begin with `#` are passed over."""
+    found = []
+    if format_suffix(path) in SUFFIXES:
+        for row in read_sheet(path, *_COLUMNS):
+            rgb = read_hex(row.cells["hex"], row.place) if row.cells["hex"] else None
+            found.append(Named(row.name("name"), rgb, row.place))
+        return found
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        line, place = line.strip().lstrip("\ufeff").replace("=>", "\t"), f"{path}:{number}"
+        if not line or line.lower().startswith(("#", "license:")):
+            continue
+        if len(line) < 500 and (named := _LINE.fullmatch(line)):
+            found.append(Named(" ".join(named[1].split()), read_hex(named[2]), place))
+        elif re.search(r"[\t,;|#]", line):
+            raise InputError(
+                f"{place}: {quote(line)} should be a name and a colour such as #0343df"
+            )
+        else:
+            found.append(Named(line, None, place))
+    if not found:
+        raise InputError(f"{path}: there are no colour names")
+    return found
