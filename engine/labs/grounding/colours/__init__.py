@@ -1,0 +1,1 @@
+"""The colour composer: modifiers as functions on colours."""

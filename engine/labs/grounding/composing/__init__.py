@@ -1,0 +1,1 @@
+"""Montague grammar: meanings composed up a tree, with nothing learned."""

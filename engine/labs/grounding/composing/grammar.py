@@ -1,0 +1,159 @@
+"""Reading a grammar: rules and words with their meanings, and the sets that make up a world."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
+from typing import Any
+
+from groundtree.engine.errors import InputError, quote
+from groundtree.engine.labs.grounding.calculus.executor import logic
+from groundtree.engine.labs.grounding.calculus.notation import read_term
+from groundtree.engine.labs.grounding.calculus.terms import Lambda, Term
+from groundtree.engine.labs.grounding.calculus.types import LOGIC, Type, arrow, type_of
+from groundtree.engine.labs.grounding.inputs import located, split_words
+
+MAX_LINES, MAX_DAUGHTERS, MAX_ARITY = 5000, 8, 4
+_NAME = r"[^\W\dλι][^\Wλι]*"
+_SYMBOL = re.compile(rf'"([^"]*)"|({_NAME})|(\S)')
+_ADVICE = (
+    'a rule such as VP -> Vt NP, a word such as N -> "cat" : cat, or a set such as cat = {tom}'
+)
+
+Tuples = frozenset[tuple[str, ...]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    category: str
+    daughters: tuple[str, ...]  # categories, and words in quotes
+    meaning: Term | None
+    place: str
+
+    @property
+    def shape(self) -> str:
+        return f"{self.category} → {' '.join(self.daughters)}"
+
+    @property
+    def categories(self) -> list[str]:
+        return [daughter for daughter in self.daughters if daughter[0] != '"']
+
+    @property
+    def variables(self) -> list[str]:
+        """What its meaning calls those."""
+        own = self.categories
+        counts = (own[: at + 1].count(category) for at, category in enumerate(own))
+        return [category + str(n) * (n > 1) for category, n in zip(own, counts, strict=True)]
+
+
+def _rules(category: str, rest: str, place: str) -> list[Rule]:
+    sides, colon, formula = rest.replace("“", '"').replace("”", '"').partition(":")
+    rules, meaning = [], read_term(formula) if colon else None
+    for side in sides.split("|"):
+        daughters: list[str] = []
+        for words, name, stray in _SYMBOL.findall(side):
+            if stray:
+                raise InputError(f'{quote(stray)} is out of place; write a word as "cat"')
+            daughters += [name] if name else [f'"{word}"' for word in split_words(words)]
+        if not 1 <= len(daughters) <= MAX_DAUGHTERS:
+            raise InputError(f"a rule has from 1 to {MAX_DAUGHTERS} daughters")
+        rules.append(rule := Rule(category, tuple(daughters), meaning, place))
+        if not meaning and len(rule.categories) not in (1, 2):
+            raise InputError(f"{rule.shape} needs a meaning, after a colon")
+    return rules
+
+
+def _tuples(text: str) -> Tuples:
+    member = rf"\s*(?:{_NAME}|\(\s*{_NAME}(?:\s*,\s*{_NAME})*\s*\))\s*"
+    if not re.fullmatch(rf"\{{(?:{member}(?:,{member})*|\s*)\}}", text):
+        raise InputError(f"{quote(text)} should be a set such as {{tom, rex}} or {{(rex, tom)}}")
+    found = frozenset(tuple(re.findall(_NAME, m)) for m in re.findall(rf"\(.*?\)|{_NAME}", text))
+    if len(sizes := set(map(len, found))) > 1 or max(sizes, default=1) > MAX_ARITY:
+        raise InputError(f"the members of a set must be all of one size, up to {MAX_ARITY}")
+    return found
+
+
+def _membership(members: Tuples, given: tuple[str, ...] = ()) -> Any:
+    if len(given) == max(map(len, members), default=1):
+        return given in members
+    return lambda entity: _membership(members, (*given, entity))
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """A sentence is of the first rule's category."""
+
+    rules: tuple[Rule, ...]
+    sets: dict[str, Tuples]
+
+    def extended(self, lines: Iterable[tuple[str, str]]) -> "Grammar":
+        """By lines with their places. They replace any sets and rules that it has of that shape."""
+        added, sets = list[Rule](), dict[str, Tuples]()
+        for place, line in lines:
+            with located(place):
+                if not (line := line.partition("#")[0].strip().lstrip("\ufeff")):
+                    continue
+                if not (parts := re.fullmatch(rf"({_NAME})\s*(->|→|=)\s*(.*)", line)):
+                    raise InputError(f"{quote(line)} should be {_ADVICE}")
+                if parts[2] != "=":
+                    added += _rules(parts[1], parts[3], place)
+                elif parts[1] in sets:
+                    raise InputError(f"the set {parts[1]} is defined twice")
+                else:
+                    sets[parts[1]] = _tuples(parts[3])
+        shapes = {rule.shape for rule in added}
+        first = [rule for rule in added if self.rules and rule.shape == self.rules[0].shape]
+        kept = [rule for rule in self.rules if rule.shape not in shapes]
+        grammar = Grammar(tuple(dict.fromkeys([*first, *kept, *added])), self.sets | sets)
+        grammar._check()
+        return grammar
+
+    def _check(self) -> None:
+        known, types = {rule.category for rule in self.rules}, self.types
+        chains: dict[str, list[str]] = {}
+        for rule in self.rules:
+            with located(rule.place):
+                if strange := [name for name in rule.categories if name not in known]:
+                    raise InputError(
+                        f'no rule makes a {strange[0]}; if it is a word, write "{strange[0]}"'
+                    )
+                if term := rule.meaning:
+                    for variable in rule.variables:
+                        term = Lambda(variable, term)
+                    type_of(term, types)
+            if len(rule.daughters) == 1:
+                chains.setdefault(rule.category, []).extend(rule.categories)
+        try:
+            TopologicalSorter(chains).prepare()
+        except CycleError as error:
+            raise InputError(
+                f"the rules go round in a circle: {' → '.join(error.args[1])}"
+            ) from None
+
+    @cached_property
+    def entities(self) -> list[str]:
+        found = sorted({name for own in self.sets.values() for member in own for name in member})
+        if both := [name for name in found if name in self.sets]:
+            raise InputError(f"{both[0]} is the name of both a set and an entity")
+        return found
+
+    @cached_property
+    def types(self) -> dict[str, Type]:
+        arities = {name: max(map(len, own), default=1) for name, own in self.sets.items()}
+        predicates = {name: arrow(*"e" * arity, "t") for name, arity in arities.items()}
+        return LOGIC | dict.fromkeys(self.entities, "e") | predicates
+
+    @cached_property
+    def meanings(self) -> dict[str, Any]:
+        predicates = {name: _membership(own) for name, own in self.sets.items()}
+        return logic(self.entities) | {name: name for name in self.entities} | predicates
+
+
+def read_grammar(text: str, source: str) -> Grammar:
+    if len(lines := text.split("\n")) > MAX_LINES:
+        raise InputError(f"{source}: a grammar has at most {MAX_LINES:,} lines")
+    grammar = Grammar((), {}).extended((f"{source}:{n}", line) for n, line in enumerate(lines, 1))
+    if not grammar.rules:
+        raise InputError(f"{source}: there are no rules")
+    return grammar

@@ -1,0 +1,1 @@
+"""The semantic parser: a structured perceptron over candidate logical forms."""

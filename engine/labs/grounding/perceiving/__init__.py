@@ -1,0 +1,1 @@
+"""The scene parser: a classifier for each word, learned together with the parser."""

@@ -1,0 +1,53 @@
+"""What the classifiers see of a rendered scene: pixels and positions, and never a thing's name.
+
+As in the paper, the picture comes already cut into things.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from groundtree.engine.world.tableaux import FOCAL
+
+Floats = NDArray[np.float32]
+_CELLS, _SAMPLES = 12, 3  # across a thing's square, and across a cell
+_LEVELS = np.linspace(0, 1, 4)
+OF_THINGS, OF_PAIRS = 2 * _CELLS**2 + len(_LEVELS) ** 3 + 3 + 2, 4
+
+
+def bounds(mask: NDArray[np.bool_]) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom; the last two are just outside."""
+    columns, rows = np.flatnonzero(mask.any(0)), np.flatnonzero(mask.any(1))
+    return int(columns[0]), int(rows[0]), int(columns[-1]) + 1, int(rows[-1]) + 1
+
+
+def _thing(rgb: NDArray[np.uint8], mask: NDArray[np.bool_], depth: float) -> Floats:
+    """The outline and the shading on a grid, the colour, and the size in metres."""
+    height, width = mask.shape
+    side, count = max(height, width), _CELLS * _SAMPLES
+    colour = np.median(rgb[mask], axis=0) / 255
+    shading = np.tanh(2 * np.log((rgb.sum(-1) + 30) / (765 * colour.mean() + 30))) * mask
+    square = np.zeros((side, side, 2))
+    top, left = (side - height) // 2, (side - width) // 2
+    square[top : top + height, left : left + width] = np.dstack([mask, shading])
+    samples = ((np.arange(count) + 0.5) * side / count).astype(int)
+    grid = square[samples][:, samples].reshape(_CELLS, _SAMPLES, _CELLS, _SAMPLES, 2).mean((1, 3))
+    red, green, blue = np.exp(-(((colour[:, None] - _LEVELS) / 0.25) ** 2))
+    bins = np.einsum("r,g,b->rgb", red, green, blue)
+    size = np.array([height, width]) * depth / FOCAL - 1
+    return np.concatenate([grid.ravel(), 3 * bins.ravel(), 3 * colour, 3 * size], dtype=np.float32)
+
+
+def features(
+    rgb: NDArray[np.uint8], ids: NDArray[np.uint8], depths: Floats
+) -> tuple[Floats, Floats]:
+    """[N, OF_THINGS] and [N, N, OF_PAIRS], from one picture."""
+    things, places = [], []
+    for number in range(1, int(ids.max()) + 1):
+        left, top, right, bottom = bounds(mask := ids == number)
+        box = np.s_[top:bottom, left:right]
+        depth = float(depths[box][mask[box]].mean())
+        things.append(_thing(rgb[box], mask[box], depth))
+        places.append((2.5 * (left + right) / 2 / FOCAL, depth))
+    gaps = np.array(places)[:, None] - np.array(places)  # across the picture, and into it
+    pairs = np.dstack([gaps, np.abs(gaps) - 1])
+    return np.stack(things), pairs.astype(np.float32)

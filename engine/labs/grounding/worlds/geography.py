@@ -1,0 +1,167 @@
+"""Questions about US geography: the entries, and the names that words can stand for."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from groundtree.engine.corpora.geoquery import DATABASE
+from groundtree.engine.errors import InputError, some
+from groundtree.engine.labs.grounding.calculus.notation import show
+from groundtree.engine.labs.grounding.calculus.terms import Apply, Name, Term, Value, call, spine
+from groundtree.engine.labs.grounding.inputs import split_words
+from groundtree.engine.labs.grounding.worlds.base import Entry, Example, Form, State, Token, World
+from groundtree.engine.labs.grounding.worlds.geobase import (
+    NAMING,
+    SORTS,
+    Geobase,
+    Numbers,
+    Things,
+    each,
+)
+from groundtree.engine.results.meanings import Listing
+
+_COUNTRY = ("usa", "us", "united states", "america", "united states of america")
+
+
+def answer_of(items: Iterable[str | float]) -> frozenset[str]:
+    """Order, repeats, letter case and the spelling of numbers do not count."""
+
+    def plain(item: str | float) -> str:
+        try:
+            number = float(item)
+        except (ValueError, OverflowError):
+            return " ".join(str(item).lower().split())
+        return f"{number:.0f}" if number.is_integer() else f"{number:.4g}"
+
+    return frozenset(map(plain, items))
+
+
+class Geography(World):
+    name, has_actions = "geoquery", False
+
+    def __init__(self, files: dict[str, str]) -> None:
+        super().__init__(files)
+        self.base = base = Geobase(files[DATABASE])
+        self.types, self.meanings = base.types, base.meanings
+        self.outcome = lru_cache(50_000)(self.outcome)  # type: ignore[method-assign]
+        self.families = {
+            "all": ["all"],
+            **{name: [name] for name in (*SORTS[:-1], "major", *base.measures, "count", "sum")},
+            "capital": ["capital", "capital_1", "capital_2"],
+            **{name: [f"{name}_1", f"{name}_2"] for name in ("loc", "traverse")},
+            "next_to": ["next_to_2"],
+            "maximum": ["largest", "highest", "longest", "largest_one", "most"],
+            "minimum": ["smallest", "lowest", "shortest", "smallest_one", "fewest"],
+            "comparative": ["higher_2", "lower_2", "longer"],
+            "exclude": ["exclude(state(all))", "exclude(river(all))"],
+        }
+        self.families = {
+            family: [text for text in own if text.partition("(")[0] in self.types]
+            for family, own in self.families.items()
+        }
+        named = (Entry(name, "name", None, None, "things", frozenset()) for name in NAMING)
+        everything, *others = self.entries
+        self.entries = (*named, replace(everything, spelling=frozenset()), *others)
+        self.names = self._names()
+
+    def _names(self) -> dict[tuple[str, ...], dict[str, Term]]:
+        """The database's own names, as words. A city may be followed by its state."""
+        names: dict[tuple[str, ...], dict[str, Term]] = defaultdict(dict)
+
+        def note(text: str, entry: str, *arguments: Term) -> None:
+            names[tuple(split_words(text))].setdefault(entry, call(entry, *arguments))
+
+        for sort, name, _ in self.base.things:
+            if sort == "city" and name != "high point":  # which is hardly ever meant as one
+                note(name, "cityid", Value(name), Name("_"))
+            elif sort in ("state", "river"):
+                note(name, f"{sort}id", Value(name))
+            elif sort == "place" and not name.endswith((" river", "high point")):
+                note(name, "placeid", Value(name))
+        for text in _COUNTRY:
+            note(text, "countryid", Value(self.base.things[0][1]))
+        return dict(names)
+
+    def tokens(self, words: Sequence[str]) -> list[Token]:
+        states = {tuple(name.split()): short for short, name in self.base.states.items()}
+        states |= {(short,): short for short in self.base.states}
+        tokens, at = list[Token](), 0
+        while at < len(words):
+            spans = (tuple(words[at:end]) for end in range(min(at + 4, len(words)), at, -1))
+            if not (span := next((own for own in spans if own in self.names), ())):
+                tokens, at = tokens + super().tokens(words[at : at + 1]), at + 1
+                continue
+            named, end = self.names[span], at + len(span)
+            if isinstance(city := named.get("cityid"), Apply):
+                after = end + (tuple(words[end : end + 1]) == (",",))
+                for state in (tuple(words[after : after + size]) for size in (2, 1)):
+                    located = Apply(city.function, Value(states.get(state, "")))
+                    # Two letters may be a word, such as "in", unless the city is really there.
+                    if state in states and (
+                        len(state[0]) > 2 or self.denote(located, None).members
+                    ):
+                        named, end = {"cityid": located}, after + len(state)
+                        break
+            key = "‹" + " or ".join(sorted(name.removesuffix("id") for name in named)) + "›"
+            tokens.append(Token(" ".join(words[at:end]), key, tuple(named.items())))
+            at = end
+        return tokens
+
+    def read_form(self, text: str) -> Form:
+        """FunQL wraps every form in `answer`, which does nothing."""
+        text = text.strip()
+        is_wrapped = text.startswith("answer(") and text.endswith(")")
+        return super().read_form(text[7:-1] if is_wrapped else text)
+
+    def sort(self, value: Things | Numbers) -> tuple[frozenset[str], bool]:
+        if isinstance(value, Numbers):
+            return frozenset(), value.of is not None
+        return value.sorts, value.link is not None
+
+    def fits(self, entry: Entry, sort: tuple[frozenset[str], bool]) -> bool:
+        sorts, has_source = sort
+        if entry.takes == "numbers" or entry.name in ("most", "fewest"):
+            return has_source
+        return bool(sorts & self.base.accepts.get(entry.name, sorts))
+
+    def effect(self, before: Any, after: Things | Numbers) -> str:
+        if isinstance(after, Things) and isinstance(before, Things) and after[0] == before[0]:
+            return "changes nothing"
+        size = len(after.values) if isinstance(after, Numbers) else after.members.bit_count()
+        return ("gives nothing", "gives one", "gives several")[min(size, 2)]
+
+    def traits(self, start: State, end: Things | Numbers) -> tuple[str, ...]:
+        if isinstance(end, Numbers):
+            return ("a number",)
+        return (f"a {min(end.sorts)}" if len(end.sorts) == 1 else "things of several sorts",)
+
+    def outcome(self, end: Any) -> frozenset[str]:
+        if isinstance(end, Things):
+            return frozenset(self.base.things[thing][1] for thing in each(end.members))
+        return answer_of(end.values if isinstance(end, Numbers) else [end])
+
+    def read_start(self, text: str) -> None:
+        if text:
+            raise InputError("a question about geography needs nothing in square brackets")
+
+    def show_start(self, state: State) -> str:
+        return ""
+
+    def read_outcome(self, text: str, start: State) -> frozenset[str]:
+        return answer_of(part for part in text.split(",") if part.strip())
+
+    def show_outcome(self, outcome: frozenset[str]) -> str:
+        return ", ".join(sorted(outcome)) or "nothing"
+
+    def picture(self, example: Example, form: Form) -> Listing:
+        """The whole answer, and under it each step that led there, in brief."""
+        lines, term = list[tuple[str, str]](), form[0]
+        while True:
+            found = sorted(self.outcome(self.denote(term, None)))
+            said = (some(found) if lines else ", ".join(found)) or "nothing"
+            if not isinstance(term, Apply) or show(spine(term)[0]) in NAMING:
+                return Listing(("step", "denotation"), (*lines, (show(term), said)))
+            lines.append((show(term.function), said))
+            term = term.argument

@@ -1,0 +1,186 @@
+"""Generated orders for the pod bay, each with its form and its outcome."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from random import Random
+from typing import NamedTuple
+
+from groundtree.engine.labs.grounding.worlds import pod_bay
+from groundtree.engine.labs.grounding.worlds.base import Example
+from groundtree.engine.labs.grounding.worlds.pod_bay import CORRIDOR, NAMED, THINGS, Bay, PodBay
+
+# How often each kind is trained on. Those with no share are only ever probes.
+KINDS = {
+    **{"simple": 5, "indirect": 2, "two steps": 7, "description": 2, "nested description": 4},
+    **{"coreference": 2, "paraphrase": 0, "three steps": 0, "doubly nested": 0, "in reverse": 0},
+}
+_NOUNS = {
+    "podBayDoors": ("the pod bay doors", "the doors", "the bay doors"),
+    "cockpitDoors": ("the cockpit doors", "the cockpit"),
+    "hatch": ("the hatch", "the airlock"),
+    "lights": ("the lights", "the lamps"),
+    "radio": ("the radio", "the music"),
+    "alarm": ("the alarm", "the siren"),
+    "sandwich": ("a sandwich", "me a sandwich", "some lunch"),
+    "coffee": ("some coffee", "me a coffee", "a drink"),
+}
+_VERBS = {
+    "open": ("open {}", "open {}", "unlock {}"),
+    "close": ("close {}", "shut {}", "seal {}"),
+    "switch_on": ("turn on {}", "switch on {}", "turn {} on", "start {}"),
+    "switch_off": ("turn off {}", "switch off {}", "turn {} off", "stop {}"),
+    "make": ("make {}", "make {}", "prepare {}"),
+}
+_OPPOSITES = {"open": "close", "close": "open", "switch_on": "switch_off"}
+_OPPOSITES |= {"switch_off": "switch_on"}
+_FRAMES = ("{}", "{}", "{}, HAL", "HAL, {}", "please {}", "I want you to {}", "can you {}?")
+_NEW_FRAMES = ("would you kindly {}?", "be a dear and {}", "it is time to {}", "{} right away")
+_NEW_VERBS: dict[str, tuple[str, ...]] = {
+    "open": ("get {} open", "open up {}", "see that {} are opened", "unbolt {}"),
+    "close": ("get {} closed", "have {} shut", "close up {}", "secure {}"),
+    "switch_on": ("put {} on", "get {} started", "power on {}", "activate {}"),
+    "switch_off": ("put {} off", "get {} stopped", "shut off {}", "kill {}"),
+    "make": ("fix {}", "get {} prepared", "rustle up {}", "bring {}"),
+}
+_HINTS = {
+    "open(HAL, podBayDoors)": ("I'm ready to come inside now", "let me in", "I'm stuck outside"),
+    "close(HAL, hatch)": ("we are losing air", "there is a draught"),
+    "switch_on(HAL, lights)": ("it's dark in here", "I can't see a thing"),
+    "switch_off(HAL, lights)": ("it's too bright in here", "I'm going to sleep"),
+    "switch_on(HAL, radio)": ("it's too quiet in here", "I feel like dancing"),
+    "switch_off(HAL, alarm)": ("that noise is awful", "the emergency is over"),
+    "make(HAL, sandwich)": ("I'm hungry", "I haven't eaten all day"),
+    "make(HAL, coffee)": ("I'm thirsty", "I can't stay awake"),
+}
+# {0} is to be done first; {2} and {3} are the two as gerunds.
+_ORDERS = (
+    *("{0} and {1}", "{0}, then {1}", "{0} and then {1}", "first {0}, then {1}", "{0}. {1}"),
+    *("{1} after {2}", "{1} after {2}", "{1} after you {0}", "after {2}, {1}"),
+    *("{0} before {3}", "{0} before you {1}", "before {3}, {0}", "before you {1}, {0}"),
+)
+_RELATIONS = {
+    "left_of": ("left of the {} door", "to the left of the {} door"),
+    "right_of": ("right of the {} door", "to the right of the {} door"),
+    "next_to": ("next to the {} door", "beside a {} door"),
+    "between": ("between two {} doors", "located between two {} doors", "between the {} doors"),
+}
+_GERUNDS = {"shut": "shutting", "stop": "stopping"}
+
+
+class _Step(NamedTuple):
+    verb: str
+    thing: str  # as a term
+    said: str
+
+    @property
+    def form(self) -> str:
+        return f"{self.verb}(HAL, {self.thing})"
+
+    @property
+    def gerund(self) -> str:
+        verb, _, rest = self.said.partition(" ")
+        return f"{_GERUNDS.get(verb, verb.removesuffix('e') + 'ing')} {rest}"
+
+
+class _Speaker:
+    def __init__(self, world: PodBay, state: Bay, rng: Random) -> None:
+        self.world, self.state, self.rng = world, state, rng
+
+    def step(self, thing: int, term: str, noun: str, verbs: dict[str, tuple[str, ...]]) -> _Step:
+        """It asks for a change."""
+        wanted = pod_bay.LOOKS[thing], not self.state.on >> thing & 1
+        verb = next(verb for verb, own in pod_bay.VERBS.items() if own == wanted)
+        return _Step(verb, term, self.rng.choice(verbs[verb]).format(noun))
+
+    def named(self, count: int, verbs: dict[str, tuple[str, ...]] = _VERBS) -> list[_Step]:
+        return [
+            self.step(THINGS.index(name), name, self.rng.choice(_NOUNS[name]), verbs)
+            for name in self.rng.sample(list(NAMED), count)
+        ]
+
+    def description(self, depth: int) -> tuple[str, str, str]:
+        """A term, its adjectives, and what follows its noun."""
+        rng, term, after = self.rng, "doors", ""
+        if depth:
+            relation, (inner, adjectives, rest) = (
+                rng.choice([*_RELATIONS]),
+                self.description(depth - 1),
+            )
+            term = f"{relation}({inner})"
+            after = " " + rng.choice(_RELATIONS[relation]).format(adjectives) + rest
+        words = rng.choice([slice(0, 1), slice(1, 2), slice(1, 2), slice(0, 2)])
+        chosen = [rng.choice(pod_bay.SIZES), rng.choice(pod_bay.COLOURS)][words]
+        for word in reversed(chosen):
+            term = f"{word}({term})"
+        return term, " ".join(chosen), after
+
+    def described(self, depth: int) -> _Step | None:
+        """Of one door. With a relation, the adjectives alone must not be enough."""
+        looks = pod_bay.corridor(self.state.number)
+        for _ in range(60):
+            term, adjectives, rest = self.description(depth)
+            (clause,) = self.world.read_form(f"open(HAL, {term})")
+            after = self.world.denote(clause, self.state)(self.state)
+            alike = sum(set(adjectives.split()) <= set(looks[door]) for door in CORRIDOR)
+            if after and after.last.bit_count() == 1 and (alike > 1 or not depth):
+                return self.step(
+                    after.last.bit_length() - 1, term, f"the {adjectives} door{rest}", _VERBS
+                )
+        return None
+
+    def order(self, kind: str) -> tuple[str, list[str]] | None:
+        """The words and the clauses, unless this bay or this draw allows no such order."""
+        rng, (first, second, third) = self.rng, self.named(3)
+        frame: Callable[[str], str] = rng.choice(_FRAMES).format
+        match kind:
+            case "simple":
+                return frame(first.said), [first.form]
+            case "paraphrase":
+                (step,) = self.named(1, _NEW_VERBS)
+                return rng.choice(_NEW_FRAMES).format(step.said), [step.form]
+            case "indirect":
+                form = rng.choice(list(_HINTS))
+                return rng.choice(_FRAMES[:4]).format(rng.choice(_HINTS[form])), [form]
+            case "two steps":
+                text = rng.choice(_ORDERS).format(
+                    first.said, second.said, first.gerund, second.gerund
+                )
+                return rng.choice(_FRAMES[:5]).format(text), [first.form, second.form]
+            case "three steps":
+                said = first.said, second.said, third.said, second.gerund
+                texts = "{0}, then {1}, then {2}", "{0}, {1} and {2}", "{0}, then {2} after {3}"
+                return rng.choice(texts).format(*said), [first.form, second.form, third.form]
+            case "coreference" if first.verb in _OPPOSITES:
+                verb, pronoun = _OPPOSITES[first.verb], "them" if first.thing[-1] == "s" else "it"
+                again = rng.choice(_VERBS[verb]).format(pronoun) + rng.choice(("", " again"))
+                text = rng.choice(_ORDERS[:5]).format(first.said, again)
+                return frame(text), [first.form, f"{verb}(HAL, it)"]
+            case "in reverse" if {first.verb, second.verb} <= _OPPOSITES.keys():
+                undone = [step._replace(verb=_OPPOSITES[step.verb]) for step in (second, first)]
+                text = f"{first.said}, then {second.said}. Now follow these steps in reverse"
+                return text, [step.form for step in (first, second, *undone)]
+        depths = {"description": 0, "nested description": 1, "doubly nested": 2}
+        door = self.described(depths[kind]) if kind in depths else None
+        return (frame(door.said), [door.form]) if door else None
+
+
+def _examples(world: PodBay, kind: str, rng: Random) -> Iterator[Example]:
+    while True:
+        state = pod_bay.bay(rng.randrange(1, 10**6))
+        if order := _Speaker(world, state, rng).order(kind):
+            text, form = order[0], world.read_form(";".join(order[1]))
+            if outcome := world.outcome_of(form, state):
+                yield Example(text[0].upper() + text[1:], state, outcome, form, kind)
+
+
+def generate(world: PodBay, count: int, seed: object) -> list[Example]:
+    """Of the kinds that are trained on, each in a bay of its own."""
+    rng = Random(f"orders {seed}")
+    kinds = rng.choices(list(KINDS), list(KINDS.values()), k=count)
+    return [next(_examples(world, kind, rng)) for kind in kinds]
+
+
+def probes(world: PodBay, each: int, seed: object) -> list[Example]:
+    """Equally many of every kind."""
+    rng = Random(f"probes {seed}")
+    return [example for kind in KINDS for example in islice(_examples(world, kind, rng), each)]

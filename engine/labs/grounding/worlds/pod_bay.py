@@ -1,0 +1,237 @@
+"""The pod bay of Andreas's lecture, with a corridor of six doors that only descriptions tell apart.
+
+An outcome is the list of what changed, in order. So `smash` does as well as `open`, and anything
+may be added that changes nothing: those are the spurious forms.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from random import Random
+from typing import Any, NamedTuple
+
+from groundtree.engine.errors import InputError, quote
+from groundtree.engine.labs.grounding.calculus.executor import Meanings
+from groundtree.engine.labs.grounding.calculus.types import arrow
+from groundtree.engine.labs.grounding.inputs import Typed
+from groundtree.engine.labs.grounding.worlds.base import ACT, Example, Habitat, Percept
+from groundtree.engine.results.places import Fixture, Room
+from groundtree.engine.results.requests import Request
+
+NAMED = {
+    **dict.fromkeys(("podBayDoors", "cockpitDoors", "hatch"), "door"),
+    **dict.fromkeys(("lights", "radio", "alarm"), "device"),
+    **dict.fromkeys(("sandwich", "coffee"), "food"),
+}
+CORRIDOR = range(len(NAMED), len(NAMED) + 6)
+THINGS = (*NAMED, *(f"door{at}" for at in range(1, len(CORRIDOR) + 1)))
+LOOKS: tuple[Any, ...] = (*NAMED.values(), *["door"] * len(CORRIDOR))
+CONDITIONS = {"door": ("closed", "open"), "device": ("off", "on"), "food": ("unmade", "made")}
+VERBS = {
+    **{"open": ("door", True), "close": ("door", False), "smash": ("door", True)},
+    **{"switch_on": ("device", True), "switch_off": ("device", False), "make": ("food", True)},
+}
+COLOURS, SIZES = ("red", "blue", "green"), ("small", "large")
+# From the doors that are on the right of some of a set, and those on the left.
+RELATIONS: dict[str, Callable[[int, int], int]] = {
+    "left_of": lambda right, left: left,
+    "right_of": lambda right, left: right,
+    "next_to": lambda right, left: right | left,
+    "between": lambda right, left: right & left,
+}
+_DOORS = sum(1 << door for door in CORRIDOR)
+_LECTURE = "large red", "small blue", "large red", "small green", "large blue", "large green"
+
+Change = tuple[int, bool]
+
+
+class Bay(NamedTuple):
+    number: int  # decides the corridor, and what is on at first
+    on: int  # a bit for each thing
+    changes: tuple[Change, ...] = ()
+    last: int = 0  # the things last acted on, which is what "it" means
+
+
+class Things(NamedTuple):
+    bay: int
+    members: int
+
+
+@lru_cache(maxsize=4096)
+def corridor(number: int) -> dict[int, tuple[str, str]]:
+    """The size and the colour of each door."""
+    rng = Random(f"corridor {number}")
+    looks = [(rng.choice(SIZES), rng.choice(COLOURS)) for _ in CORRIDOR]
+    fixed = [(size, colour) for size, colour in map(str.split, _LECTURE)]
+    return dict(zip(CORRIDOR, looks if number else fixed, strict=True))
+
+
+def bay(number: int) -> Bay:
+    rng = Random(f"bay {number}")
+    on = [at for at, look in enumerate(LOOKS) if look != "food" and rng.random() < 0.4]
+    at_first = on if number else map(THINGS.index, ("hatch", "lights", "door6"))
+    return Bay(number, sum(1 << thing for thing in at_first))
+
+
+def _having(word: str, things: Things) -> Things:
+    fitting = sum(1 << door for door, own in corridor(things.bay).items() if word in own)
+    return Things(things.bay, things.members & fitting)
+
+
+def _beside(relation: str, things: Things) -> Things:
+    doors = things.members & _DOORS
+    return Things(things.bay, RELATIONS[relation](doors << 1, doors >> 1) & _DOORS)
+
+
+def _do(verb: str, members: int, state: Bay) -> Bay | None:
+    look, value = VERBS[verb]
+    things = [thing for thing in range(members.bit_length()) if members >> thing & 1]
+    if not things or any(LOOKS[thing] != look for thing in things):
+        return None
+    changes = tuple((thing, value) for thing in things if state.on >> thing & 1 != value)
+    on = state.on | members if value else state.on & ~members
+    return Bay(state.number, on, state.changes + changes, members)
+
+
+def _verb(verb: str) -> Any:
+    return lambda agent: lambda things: partial(_do, verb, things.members)
+
+
+_PRIMITIVES = [
+    (verb, thing)
+    for thing, look in enumerate(LOOKS)
+    for verb in VERBS
+    if VERBS[verb][0] == look and verb != "smash"
+]
+
+
+@lru_cache(maxsize=256)
+def _attributes(number: int) -> list[tuple[str, ...]]:
+    """Of each primitive action. A door has its neighbours' looks as well as its own."""
+    looks = corridor(number)
+    return [
+        (
+            verb,
+            *(("corridor", *looks[thing]) if thing in looks else (THINGS[thing],)),
+            *(f"{word} on its left" for word in looks.get(thing - 1, ())),
+            *(f"{word} on its right" for word in looks.get(thing + 1, ()) if thing in looks),
+        )
+        for verb, thing in _PRIMITIVES
+    ]
+
+
+class PodBay(Habitat):
+    name = "pod-bay"
+    actions = tuple(f"{verb}({THINGS[thing]})" for verb, thing in _PRIMITIVES)
+    attributes = (
+        *(*VERBS, *NAMED, "corridor", "the last thing", "already so"),
+        *(word + at for word in (*COLOURS, *SIZES) for at in ("", " on its left", " on its right")),
+    )
+
+    def __init__(self, files: dict[str, str]) -> None:
+        super().__init__(files)
+        self.meanings = {"HAL": "HAL"} | {verb: _verb(verb) for verb in VERBS}
+        self.meanings |= {word: partial(_having, word) for word in (*COLOURS, *SIZES)}
+        self.meanings |= {relation: partial(_beside, relation) for relation in RELATIONS}
+        self.types = dict.fromkeys(self.meanings, arrow("things", "things"))
+        self.types |= dict.fromkeys((*THINGS, "doors", "it"), "things")
+        self.types |= {"HAL": "agent"} | dict.fromkeys(VERBS, arrow("agent", "things", ACT))
+        self.families = {
+            "thing": (*NAMED, "doors", "it"),
+            "adjective": (*COLOURS, *SIZES),
+            "relation": tuple(RELATIONS),
+            "action": [f"{verb}(HAL)" for verb in VERBS],
+        }
+
+    def indexicals(self, state: Bay) -> Meanings:
+        sets = {name: 1 << at for at, name in enumerate(THINGS)} | {"doors": _DOORS}
+        return {
+            name: Things(state.number, own) for name, own in (sets | {"it": state.last}).items()
+        }
+
+    def sort(self, value: Things) -> tuple[str, bool] | None:
+        highest = value.members.bit_length() - 1
+        return (LOOKS[highest], highest in CORRIDOR) if value.members else None
+
+    def fits(self, entry: Any, sort: tuple[str, bool] | None) -> bool:
+        if not sort or entry.gives != ACT:
+            return bool(sort and sort[1])
+        return VERBS[entry.name.partition("(")[0]][0] == sort[0]
+
+    def effect(self, before: Any, after: Things | Bay) -> str:
+        if isinstance(after, Bay):
+            return "acts on one" if after.last.bit_count() == 1 else "acts on several"
+        if after == before:
+            return "changes nothing"
+        return ("gives nothing", "gives one", "gives several")[min(after.members.bit_count(), 2)]
+
+    def traits(self, start: Bay, end: Bay) -> tuple[str, ...]:
+        return ()
+
+    def outcome(self, end: Bay) -> tuple[Change, ...]:
+        return end.changes
+
+    def read_start(self, text: str) -> Bay:
+        if not (found := re.fullmatch(r"(?:bay ?([0-9]{1,12}))?", text.lower())):
+            raise InputError(f"{quote(text)} is not a bay; write one such as [bay 7]")
+        return bay(int(found[1] or 0))
+
+    def show_start(self, state: Bay) -> str:
+        return f"bay {state.number}" if state.number else ""
+
+    def read_outcome(self, text: str, start: Bay) -> tuple[Change, ...]:
+        known = {
+            f"{name}{condition}".lower(): (thing, bool(value))
+            for thing, name in enumerate(THINGS)
+            for value, condition in enumerate(CONDITIONS[LOOKS[thing]])
+        }
+        parts = {at: part.strip() for at, part in enumerate(text.split(",")) if part.strip()}
+        plain = {at: "".join(part.lower().split()) for at, part in parts.items()}
+        if wrong := [parts[at] for at in parts if plain[at] not in known]:
+            raise InputError(
+                f"{quote(wrong[0])} is not a change; write ones such as “sandwich made, "
+                "podBayDoors open, door3 closed, lights off”, or a logical form"
+            )
+        return tuple(known[part] for part in plain.values())
+
+    def show_outcome(self, outcome: tuple[Change, ...]) -> str:
+        said = (f"{THINGS[thing]} {CONDITIONS[LOOKS[thing]][value]}" for thing, value in outcome)
+        return ", ".join(said) or "nothing"
+
+    def act(self, state: Bay, action: int) -> Bay:
+        verb, thing = _PRIMITIVES[action]
+        return _do(verb, 1 << thing, state) or state
+
+    def perceive(self, state: Bay, mentioned: frozenset[str]) -> Percept:
+        actions = tuple(
+            own
+            + ("the last thing",) * (state.last >> thing & 1)
+            + ("already so",) * (state.on >> thing & 1 == VERBS[verb][1])
+            for own, (verb, thing) in zip(_attributes(state.number), _PRIMITIVES, strict=True)
+        )
+        return Percept((), actions)
+
+    def progress(self, state: Bay, goal: tuple[Change, ...]) -> float | None:
+        done = len(state.changes)
+        return done / (len(goal) + 1) if state.changes == goal[:done] else None
+
+    def sense(self, state: Bay) -> list[bool]:
+        looks = corridor(state.number).values()
+        flags = [
+            bits >> at & 1 == 1 for bits in (state.on, state.last) for at in range(len(THINGS))
+        ]
+        return flags + [word in own for own in looks for word in (*COLOURS, *SIZES)]
+
+    def draw(self, example: Example, states: Sequence[Bay]) -> Room:
+        def places(changes: Any, thing: int) -> tuple[int, ...]:
+            return tuple(at for at, change in enumerate(changes or (), 1) if change[0] == thing)
+
+        state, fixtures = states[-1], []
+        for thing, (name, look) in enumerate(zip(THINGS, LOOKS, strict=True)):
+            is_on = bool(state.on >> thing & 1)
+            size, colour = corridor(state.number).get(thing, ("", ""))
+            order = places(state.changes, thing), places(example.outcome, thing)
+            condition = CONDITIONS[look][is_on]
+            fixtures.append(Fixture(name, look, condition, is_on, colour, size == "small", *order))
+        another = Typed(f"bay {state.number + 1}", example.text)
+        return Room(tuple(fixtures), Request("Another bay", str(another)))
