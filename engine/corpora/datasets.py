@@ -38,7 +38,13 @@ _SPLITS: dict[str, Callable[[Path], dict[str, set[str]]]] = {
     "gum": _gum_splits,
     "craft": _craft_splits,
 }
-_FILES_BY_PART = ("sst", "snli", "multinli", "sick", "cola")  # each file's name says which part it is
+_FILES_BY_PART = (
+    "sst",
+    "snli",
+    "multinli",
+    "sick",
+    "cola",
+)  # each file's name says which part it is
 
 
 def _files_of_part(folder: Path, part: str) -> list[Path]:

@@ -4,6 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
+HUB = "hf:"  # before a name, it permits a download from Hugging Face
+
 Dropout = Annotated[float, Meta(ge=0, le=0.9, description="Share of units dropped")]
 Shares = Annotated[
     str, Meta(description="How often each data set is drawn, such as 2,1,1; equally if empty")

@@ -1,6 +1,6 @@
 """A closed vocabulary in which every other word falls into a class by its spelling."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +10,7 @@ from groundtree.engine.trees.tree import unescape
 _PLAIN_MARKS = str.maketrans({"“": '"', "”": '"', "‘": "'", "’": "'"})
 _PLAIN_TOKENS = {"``": '"', "''": '"', "`": "'", "—": "--", "…": "..."}
 _WORDS_FOR_A_CLASS = 25
+_SENTENCES_IN_BLOCK = 500
 
 
 def normalize(word: str) -> str:
@@ -49,6 +50,22 @@ class Vocabulary:
             unassigned = [options for options in unassigned if classes.isdisjoint(options[:-1])]
         return Vocabulary(tuple(sorted(classes)), tuple(w for w in words if w not in classes))
 
+    @staticmethod
+    def widespread(sentences: Sequence[Sequence[str]], size: int) -> "Vocabulary":
+        """Prefer words that are spread through the text to those of one book, such as its names."""
+        weights: dict[str, float] = defaultdict(float)
+        inside = Counter(normalize(word) for words in sentences for word in words[1:])
+        totals: Counter[str] = Counter()
+        for start in range(0, len(sentences), _SENTENCES_IN_BLOCK):
+            counts: Counter[str] = Counter()
+            for words in sentences[start : start + _SENTENCES_IN_BLOCK]:
+                first, *others = map(normalize, words)
+                counts.update([max(first, first.lower(), key=inside.__getitem__), *others])
+            totals += counts
+            for word, count in counts.items():
+                weights[word] += count**0.25
+        return Vocabulary.build(weights, (word for word in totals if totals[word] > 1), size)
+
     @cached_property
     def tokens(self) -> tuple[str, ...]:
         return self.classes + self.words
@@ -72,6 +89,10 @@ class Vocabulary:
                 word = word.lower() if word.lower() in self._ids else word
             ids.append(self._ids[word] if word in self._ids else self.class_id(word))
         return ids
+
+    def stand_ins(self, sentence: Sequence[str]) -> tuple[str, ...]:
+        """For each word, the class that is read in its place; "" if the word is known."""
+        return tuple(self.tokens[id_] * self.is_unknown(id_) for id_ in self.encode(sentence))
 
     def is_unknown(self, token_id: int) -> bool:
         return token_id < len(self.classes)

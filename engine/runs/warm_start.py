@@ -1,6 +1,7 @@
 """Starting a run from the weights of an earlier one, whose symbols may differ."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from types import EllipsisType
 
 import torch
 from torch import nn
@@ -27,7 +28,7 @@ def carry_over(run: Run, network: nn.Module, symbols: Symbols) -> None:
     for name, tensor in network.state_dict().items():
         if name not in saved:
             continue
-        target: slice | list[int] = slice(None)
+        target: EllipsisType | list[int] = ...
         values = saved[name].to(tensor.dtype)
         for old, new in (pair for prefix, pair in symbols.items() if name.startswith(prefix)):
             row = {symbol: index for index, symbol in enumerate(old)}

@@ -20,7 +20,7 @@ from groundtree.engine.runs import loop
 def _against_the_peer(sentences: list[tuple[str, ...]]) -> Iterator[Measure]:
     settings = RnngSettings(word_size=256, hidden_size=256, batch_size=64, vocabulary=7855)
     trees = [tree for tree in gum_trees("train") if len(tree.words) <= 40]
-    task = ParserTask(TrainingData([trees], [], [], []), settings, 1, torch.device("cpu"))
+    task = ParserTask(TrainingData([trees], [0], [], [], []), settings, 1, torch.device("cpu"))
     optimizer = loop.make_optimizer(task.network, settings)
     times = [
         seconds(loop.take_step, task, optimizer, settings, 1, s + 1)

@@ -3,8 +3,10 @@
 from groundtree.engine.catalog import Example, Lab, ModelSpec, ViewSpec
 from groundtree.engine.corpora.treebank import SUFFIXES
 from groundtree.engine.labs.parsing.settings import (
+    ChartSettings,
     DiscriminativeOptions,
     DiscriminativeSettings,
+    InputOptions,
     ParsingOptions,
     RnngSettings,
 )
@@ -15,7 +17,8 @@ _VIEWS = (
         "Tree",
         "main",
         "The parse, growing one action at a time. Phrases that are still open are boxed. The "
-        "small tags are read off the model's states; they are no part of the tree's probability.",
+        "small tags are read off the model's states; they are no part of the tree's probability. "
+        "A heavy branch leads to the child that has most of a phrase's attention: its head.",
     ),
     ViewSpec(
         "gold",
@@ -67,6 +70,23 @@ _VIEWS = (
     ),
 )
 
+_CHART_VIEWS = (
+    _VIEWS[0],
+    ViewSpec(
+        "chart",
+        "Chart",
+        "main",
+        "For each first word and last word, the probability that the span is a phrase.",
+    ),
+    *(view for view in _VIEWS if view.name in ("gold", "versus")),
+    ViewSpec(
+        "spans",
+        "Spans",
+        "side",
+        "The spans that may be phrases, with the labels of those that the tree keeps.",
+    ),
+)
+
 _EXAMPLES = (
     Example("A clause in a clause", "The children said that the old man found a house."),
     Example("From the lecture", "The happy students applaud."),
@@ -83,7 +103,7 @@ _EXAMPLES = (
 )
 
 _CITATION = "Dyer, Kuncoro, Ballesteros and Smith 2016, Recurrent neural network grammars"
-_IMPLEMENTATION = "groundtree.engine.labs.parsing.model:ParserModel"
+_PACKAGE = "groundtree.engine.labs.parsing"
 
 LAB = Lab(
     id="parsing",
@@ -100,7 +120,7 @@ LAB = Lab(
             "rnng",
             "Generative RNNG: a joint model of words and trees, parsed by word-synchronous beam",
             _CITATION,
-            _IMPLEMENTATION,
+            f"{_PACKAGE}.model:GenerativeModel",
             RnngSettings,
             ParsingOptions,
             _VIEWS,
@@ -112,12 +132,26 @@ LAB = Lab(
             "rnng-disc",
             "Discriminative RNNG: reads the whole sentence, then predicts its tree",
             _CITATION,
-            _IMPLEMENTATION,
+            f"{_PACKAGE}.model:DiscriminativeModel",
             DiscriminativeSettings,
             DiscriminativeOptions,
             _VIEWS,
             _EXAMPLES,
             default_data="toy-english",
+        ),
+        ModelSpec(
+            "span-parser",
+            "Chart parser on a pretrained encoder: the most accurate, and yours to train",
+            "Kitaev and Klein 2018, Constituency parsing with a self-attentive encoder",
+            f"{_PACKAGE}.chart_model:ChartModel",
+            ChartSettings,
+            InputOptions,
+            _CHART_VIEWS,
+            _EXAMPLES,
+            default_data="toy-english",
+            unshipped="install the transformers extra, train it (on the Train page, or with "
+            "`groundtree train span-parser --data TREEBANK -o RUN`, which downloads its encoder), "
+            "and use the run in its place",
         ),
     ),
 )

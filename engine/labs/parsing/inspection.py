@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +12,14 @@ from groundtree.engine.corpora.treebank import is_tree, parse_typed
 from groundtree.engine.errors import InputError, quote, some
 from groundtree.engine.events import Inspected
 from groundtree.engine.labs.parsing.parser import Parser, Sentence
-from groundtree.engine.labs.parsing.search import beam_search
-from groundtree.engine.labs.parsing.settings import MAX_WORDS, ParsingOptions
+from groundtree.engine.labs.parsing.proposals import propose
+from groundtree.engine.labs.parsing.search import Parse, beam_search
+from groundtree.engine.labs.parsing.settings import (
+    MAX_WORDS,
+    DiscriminativeOptions,
+    InputOptions,
+    ParsingOptions,
+)
 from groundtree.engine.model import Query
 from groundtree.engine.results import (
     Choices,
@@ -31,6 +37,9 @@ from groundtree.engine.trees.scoring import PROTOCOLS, first_difference, judge
 from groundtree.engine.trees.transitions import OBJECTIONS, WORD, tree_of
 from groundtree.engine.trees.tree import Tree, unescape
 
+# From the words to the model's tree, its other results, and a line on the tree's probability.
+Parsing = Callable[[Sentence], tuple[ParseTree, dict[str, Result], str]]
+
 _MAX_CHARACTERS = 200_000
 _MAX_MOVES = 10 * MAX_WORDS
 
@@ -42,7 +51,7 @@ def check_length(words: Sequence[str], place: str = "") -> None:
         raise InputError(f"{place}: {problem}; {advice}" if place else problem)
 
 
-def _read_input(query: Query, options: ParsingOptions) -> tuple[Sentence, list[Tree]]:
+def _read_input(query: Query, options: InputOptions) -> tuple[Sentence, list[Tree]]:
     """The words, and the trees that came with them: none, a gold one, or gold and predicted."""
     if len(query.text) + len(query.gold) > _MAX_CHARACTERS:
         raise InputError(f"the input is far longer than the limit of {MAX_WORDS} words")
@@ -94,23 +103,30 @@ def _difference(best: Tree, other: Tree) -> str:
     return "the same phrases, nested in another order"
 
 
-def _beam(trees: list[Tree], log_probs: list[float], chosen: int) -> Table:
+def _beam(trees: list[Tree], log_probs: list[float], chosen: int, caption: str) -> Table:
     shares = np.exp(np.array(log_probs) - np.logaddexp.reduce(log_probs)).tolist()
     rows = tuple(
         (rank + 1, log_probs[rank], shares[rank], _difference(trees[0], tree) if rank else "")
         for rank, tree in enumerate(trees)
     )
     columns = Column("#", "count"), Column("log p", "number"), Column("share", "rate")
-    return Table((*columns, Column("against the best")), rows, chosen=chosen)
+    return Table((*columns, Column("against the best")), rows, caption, chosen)
 
 
-def _parse(
-    parser: Parser, words: Sentence, read_as: Sentence, query: Query, options: ParsingOptions
-) -> tuple[dict[str, Result], Tree, str]:
-    """The results that need the model, its tree, and a line on the tree's probability."""
+def parse_by_actions(
+    parser: Parser, reranker: Parser | None, query: Query, options: ParsingOptions, words: Sentence
+) -> tuple[ParseTree, dict[str, Result], str]:
     names, generative = _action_names(parser), parser.network.generative
-    forced = _forced_actions(query.moves, names, len(words))
-    (parses,) = beam_search(parser.network, [parser.vocabulary.encode(words)], options, forced)
+    forced, caption = _forced_actions(query.moves, names, len(words)), ""
+    read_as = parser.vocabulary.stand_ins(words)
+    if reranker and isinstance(options, DiscriminativeOptions):
+        (drawn,) = propose(parser, reranker, [words], options.samples, 0, forced)
+        parses = [Parse(each.actions, each.log_joint) for each in drawn if each.log_joint > -np.inf]
+        if not parses:
+            raise InputError(f"{options.reranker} lacks a label in each of the trees drawn")
+        caption = f"{options.samples:,} samples, ranked by {Path(options.reranker).name}"
+    else:
+        (parses,) = beam_search(parser.network, [parser.vocabulary.encode(words)], options, forced)
     if not 0 <= query.choice < len(parses):
         raise InputError(f"the beam holds {len(parses)} parses, so that one cannot be chosen")
     actions = np.array(parses[query.choice].actions)
@@ -138,20 +154,22 @@ def _parse(
     )
     # The search leaves out what the user's moves cost, which is the same for every alternative.
     total = float(scores.total(actions))
-    log_probs = [parse.log_prob - parses[query.choice].log_prob + total for parse in parses]
+    unpaid = 0 if reranker else total - parses[query.choice].log_prob
+    log_probs = [parse.log_prob + unpaid for parse in parses]
     others = [tree_of(p.actions, parser.inventory.labels, words, tree.tags) for p in parses]
     results: dict[str, Result] = {
         "stack": state,
         "next": choices,
-        "beam": _beam(others, log_probs, query.choice),
+        "beam": _beam(others, log_probs, query.choice, caption),
         "derivation": derivation,
     }
     quantity = "log p(words, tree)" if generative else "log p(tree | words)"
-    return results, tree, f"{quantity} = {show_number(total)}"
+    shown_tree = ParseTree(tree, read_as, parser.attention(tree))
+    return shown_tree, results, f"{quantity} = {show_number(total)}"
 
 
 def inspect_sentence(
-    parser: Parser, query: Query, options: ParsingOptions, rival: Inspected | None
+    parse: Parsing, query: Query, options: InputOptions, rival: Inspected | None
 ) -> Inspected:
     words, given = _read_input(query, options)
     protocol, name = PROTOCOLS[options.protocol], Path(query.model).name
@@ -161,17 +179,12 @@ def inspect_sentence(
             raise InputError(
                 f"the words differ: {first_difference(given[0].plain_words, tree.plain_words)}"
             )
-        read_as, facts = ("",) * len(words), ["two given trees; no model was run"]
+        own, fact = ParseTree(tree, ("",) * len(words)), "two given trees; no model was run"
     else:
-        vocabulary = parser.vocabulary
-        read_as = tuple(
-            vocabulary.tokens[token] if vocabulary.is_unknown(token) else ""
-            for token in vocabulary.encode(words)
-        )
-        results, tree, probability = _parse(parser, words, read_as, query, options)
-        facts = [probability]
+        own, results, fact = parse(words)
 
-    shown: dict[str, Result] = {"tree": ParseTree(tree, read_as)}
+    tree, read_as, facts = own.tree, own.read_as, [fact]
+    shown: dict[str, Result] = {"tree": own}
     references = {"gold": (given[0], "gold")} if given else {}
     if rival and isinstance(other := rival.results["tree"], ParseTree):
         references["versus"] = other.tree, Path(query.compare).name

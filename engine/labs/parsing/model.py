@@ -1,57 +1,102 @@
-"""Both parsers, as the rest of Groundtree sees them."""
+"""Both RNNGs, as the rest of Groundtree sees them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from functools import partial
 
-from groundtree.engine.corpora.sentences import is_plain_text, read_sentences
-from groundtree.engine.corpora.treebank import Treebank, read_treebank
+from groundtree.engine.corpora.stimuli import Sentence, holds_stimuli
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Inspected, Listed, Note, Output, Progress, Report
-from groundtree.engine.labs.parsing.inspection import check_length, inspect_sentence
+from groundtree.engine.events import Event, Inspected, Metrics
+from groundtree.engine.labs.parsing import prefixes
+from groundtree.engine.labs.parsing.corpus import TreeModel, Words
+from groundtree.engine.labs.parsing.inspection import inspect_sentence, parse_by_actions
 from groundtree.engine.labs.parsing.network import Inventory
-from groundtree.engine.labs.parsing.parser import Parser, Sentence
+from groundtree.engine.labs.parsing.parser import Parser
+from groundtree.engine.labs.parsing.proposals import log_marginal, propose
 from groundtree.engine.labs.parsing.sampling import draw_samples
-from groundtree.engine.labs.parsing.settings import MAX_WORDS, ParsingOptions, RnngSettings
+from groundtree.engine.labs.parsing.settings import (
+    MAX_WORDS,
+    DiscriminativeOptions,
+    InputOptions,
+    ParsingOptions,
+    RnngSettings,
+)
 from groundtree.engine.labs.parsing.training import INVENTORY, ParserTask, TrainingData
-from groundtree.engine.model import Model, Query
-from groundtree.engine.results import Column, Row
+from groundtree.engine.model import Query, load
 from groundtree.engine.runs.checkpoints import load_weights
 from groundtree.engine.runs.devices import choose_device
 from groundtree.engine.runs.folder import Run
-from groundtree.engine.trees.files import ROWS_IN_EVENT, judging, within_length
+from groundtree.engine.surprisal import scoring
+from groundtree.engine.surprisal.language import Floats, Trace, name_of_run
+from groundtree.engine.surprisal.options import Search, SurprisalOptions
 from groundtree.engine.trees.tree import Tree
 
-_SENTENCES_IN_CHUNK = 500  # sorted by length within a chunk, and finished chunk by chunk
 _SAMPLE_WORDS = 60
+_SAMPLES_IN_STATE = 3  # about so many samples of a sentence are one tree
 
 
-def _read(data: str, options: ParsingOptions, seed: int) -> tuple[Treebank, list[int]]:
-    """The data, and which of its sentences to parse."""
-    if is_plain_text(data):
-        bank = read_sentences(data, options.tokenize)
-    else:
-        bank = read_treebank(data, skip_broken=options.skip_broken, seed=seed)
-    kept = within_length(bank, options.max_length)
-    for index in kept:
-        check_length(bank.trees[index].words, bank.places[index])
-    return bank, kept
-
-
-class ParserModel(Model):
+class ParserModel(TreeModel):
     def __init__(self, settings: RnngSettings, run: Run, snapshot: int | None, device: str) -> None:
+        super().__init__()
+        self.run, self.device = run, device
         self.parser = Parser(settings, run.read(INVENTORY, Inventory))
+        self.vocabulary = self.parser.vocabulary
         load_weights(run.weights(snapshot), self.parser.network)
         self.parser.network.to(choose_device(device))
-        # The last evaluation's parses, so that another protocol does not mean parsing again.
-        self._remembered: tuple[tuple[float, ...], dict[Sentence, Tree]] = (), {}
 
     @staticmethod
     def trainer(settings: RnngSettings, data: Sequence[str], seed: int, device: str) -> ParserTask:
         chosen = choose_device(device)
         return ParserTask(TrainingData.read(data, settings), settings, seed, chosen)
 
+    def _partner(self, name: str, role: str, kind: type["ParserModel"]) -> Parser:
+        if not isinstance(model := load(name, self.device), kind):
+            wanted = "rnng" if kind is GenerativeModel else "rnng-disc"
+            raise InputError(f"the {role} must be {wanted} or a run of it, and {name} is not")
+        return model.parser
+
+    def search(self, options: ParsingOptions) -> Metrics:
+        return {name: getattr(options, name) for name in ("beam", "word_beam", "slack")}
+
+    def parse(
+        self, sentences: Sequence[Words], options: ParsingOptions
+    ) -> Iterator[dict[int, Tree]]:
+        return self.parser.parse(sentences, options)
+
     def inspect(self, query: Query, options: ParsingOptions, rival: Inspected | None) -> Inspected:
-        return inspect_sentence(self.parser, query, options, rival)
+        parse = partial(parse_by_actions, self.parser, self.reranker(options), query, options)
+        return inspect_sentence(parse, query, options, rival)
+
+    def reranker(self, options: ParsingOptions) -> Parser | None:
+        if isinstance(options, DiscriminativeOptions) and options.samples:
+            return self._partner(options.reranker, "reranker", GenerativeModel)
+        return None
+
+
+class DiscriminativeModel(ParserModel):
+    def search(self, options: ParsingOptions) -> Metrics:
+        if isinstance(options, DiscriminativeOptions) and options.samples:
+            return {"samples": options.samples, "reranker": options.reranker}
+        return super().search(options)
+
+    def parse(
+        self, sentences: Sequence[Words], options: ParsingOptions
+    ) -> Iterator[dict[int, Tree]]:
+        assert isinstance(options, DiscriminativeOptions)
+        if not (judge := self.reranker(options)):
+            yield from super().parse(sentences, options)
+            return
+        for indices, _ in self.parser.batches(sentences, options.samples // _SAMPLES_IN_STATE + 1):
+            batch = [sentences[index] for index in indices]
+            found = propose(self.parser, judge, batch, options.samples, seed=0)
+            yield self.parser.trees_at(indices, sentences, [own[0].actions for own in found])
+
+
+def _widths(search: Search) -> ParsingOptions:
+    return ParsingOptions(beam=search.beam, word_beam=search.word_beam)
+
+
+class GenerativeModel(ParserModel):
+    """Also a `Grammar`: given stimuli in place of a treebank, it gives each word's surprisal."""
 
     def sample(self, count: int, options: ParsingOptions, seed: int) -> list[str]:
         parser, lines = self.parser, []
@@ -64,62 +109,39 @@ class ParserModel(Model):
             lines += [tree.brackets() for tree in trees]
         return lines
 
-    def predict(self, data: str, options: ParsingOptions) -> Iterator[Event]:
-        bank, kept = _read(data, options, seed=0)
-        yield from map(Note, bank.notes)
-        if too_long := len(bank.trees) - len(kept):
-            yield Note(f"left out {too_long:,} sentences of more than {options.max_length} words")
-        for start in range(0, len(kept), _SENTENCES_IN_CHUNK):
-            sources = [bank.trees[index] for index in kept[start : start + _SENTENCES_IN_CHUNK]]
-            parses: dict[int, Tree] = {}
-            for batch in self.parser.parse([tree.words for tree in sources], options):
-                parses |= batch
-                yield Progress(start + len(parses), len(kept))
-            # EVALB finds punctuation by its tag, so a treebank's own tags are passed through.
-            trees = (
-                replace(parses[index], tags=source.tags) if all(source.tags) else parses[index]
-                for index, source in enumerate(sources)
-            )
-            yield Output([tree.brackets() for tree in trees])
+    def log_probs(
+        self, sentences: Sequence[Sentence], search: Search
+    ) -> Iterator[dict[int, Floats]]:
+        return prefixes.word_log_probs(self.parser, [s.tokens for s in sentences], _widths(search))
 
-    def _parses(
-        self, sentences: list[Sentence], options: ParsingOptions
-    ) -> Iterator[dict[int, Tree]]:
-        search = options.beam, options.word_beam, options.slack
-        old = self._remembered[1] if self._remembered[0] == search else {}
-        known = {words: old[words] for words in sentences if words in old}
-        self._remembered = search, known
-        for start in range(0, len(sentences), _SENTENCES_IN_CHUNK):
-            chunk = range(start, min(start + _SENTENCES_IN_CHUNK, len(sentences)))
-            fresh = [index for index in chunk if sentences[index] not in known]
-            yield {index: known[sentences[index]] for index in chunk if sentences[index] in known}
-            for batch in self.parser.parse([sentences[index] for index in fresh], options):
-                known.update((tree.words, tree) for tree in batch.values())
-                yield {fresh[position]: tree for position, tree in batch.items()}
+    def trace(self, sentence: Sentence, search: Search) -> Trace:
+        return prefixes.trace(self.parser, sentence.tokens, _widths(search))
 
-    def evaluate(self, data: str, options: ParsingOptions, seed: int) -> Iterator[Event]:
-        yield Progress(0, 0, "reading the data")
-        bank, kept = _read(data, options, seed)
-        yield from map(Note, bank.notes)
-        trees = [bank.trees[index] for index in kept]
-        if not trees[0].spans:  # the app can still list such sentences and inspect them
-            yield from _listing(bank, kept)
-            raise InputError(f"{data} holds sentences without trees, so there is nothing to score")
-        parses = self._parses([tree.words for tree in trees], options)
-        search = {name: getattr(options, name) for name in ("beam", "word_beam", "slack")}
-        for event in judging(bank, kept, map(Tree.brackets, trees), parses, options, seed):
-            yield (
-                replace(event, metrics=event.metrics | search)
-                if isinstance(event, Report)
-                else event
-            )
+    def sampled_log_probs(
+        self, sentences: Sequence[Sentence], proposal: str, samples: int, seed: int
+    ) -> Iterator[dict[int, float]]:
+        proposer = self._partner(proposal, "proposal", DiscriminativeModel)
+        words = [sentence.tokens for sentence in sentences]
+        for indices, _ in proposer.batches(words, samples // _SAMPLES_IN_STATE + 1):
+            found = propose(proposer, self.parser, [words[at] for at in indices], samples, seed)
+            yield dict(zip(indices, map(log_marginal, found), strict=True))
 
+    def _scorer(self, options: InputOptions) -> scoring.Scorer:
+        assert isinstance(options, ParsingOptions)
+        chosen = SurprisalOptions(
+            beam=options.beam,
+            word_beam=options.word_beam,
+            max_length=options.max_length,
+            tokenize="no" if options.tokenize == "no" else "auto",
+        )
+        return scoring.Scorer(name_of_run(self.run), self, chosen, self.device)
 
-def _listing(bank: Treebank, kept: list[int]) -> Iterator[Listed]:
-    columns = Column("#", "count"), Column("words", "count"), Column("sentence"), Column("place")
-    for start in range(0, len(kept), ROWS_IN_EVENT):
-        texts = {i: " ".join(bank.trees[i].words) for i in kept[start : start + ROWS_IN_EVENT]}
-        rows: list[Row] = [
-            (i + 1, len(bank.trees[i].words), text, bank.places[i]) for i, text in texts.items()
-        ]
-        yield Listed(columns, rows, list(texts.values()))
+    def predict(self, data: str, options: InputOptions) -> Iterator[Event]:
+        if holds_stimuli(data):
+            return self._scorer(options).predict(data)
+        return super().predict(data, options)
+
+    def evaluate(self, data: str, options: InputOptions, seed: int) -> Iterator[Event]:
+        if holds_stimuli(data):
+            return self._scorer(options).evaluate(data, seed)
+        return super().evaluate(data, options, seed)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from groundtree.engine.labs.parsing.attention import GatedAttention
 from groundtree.engine.labs.parsing.schedule import Ints, Schedule
 from groundtree.engine.labs.parsing.settings import DiscriminativeSettings, RnngSettings
 from groundtree.engine.nn.functions import dropout, picked_log_probs
@@ -76,8 +77,12 @@ class Rnng(nn.Module):
         classes = torch.tensor(inventory.vocabulary.token_classes())
         self.register_buffer("token_classes", classes, persistent=False)
         self.label_items = nn.Parameter(torch.randn(len(inventory.labels), d) * 0.3)
-        self.composer = LSTMCells(2, d, d)
-        self.composer_output = nn.Linear(2 * d, d)
+        self.attention: GatedAttention | None = None
+        if settings.composition == "attention":
+            self.attention = GatedAttention(len(inventory.labels), d)
+        else:
+            self.composer = LSTMCells(2, d, d)
+            self.composer_output = nn.Linear(2 * d, d)
         self.stack = nn.ModuleList(LSTMCells(1, h if i else d, h) for i in range(settings.layers))
         self.summary = nn.Linear(h, h)
         # Treebanks bracket some things differently; parsing follows the style of the first.
@@ -103,19 +108,26 @@ class Rnng(nn.Module):
         embeddings = self.word_vectors + self.class_vectors.index_select(0, self.token_classes)
         return Reading(embeddings, self.drop(self.rows(embeddings, tokens)))
 
-    def after_labels(self) -> State:
-        """The composer's states [2, labels, d]: each direction reads the label first."""
+    def after_labels(self) -> State | None:
+        """The BiLSTM composer's states [2, labels, d]: each direction reads the label first."""
+        if self.attention:
+            return None
         return self.composer.step(self.composer.project(self.label_items.expand(2, -1, -1)), None)
 
     def compose(
-        self, items: Tensor, children: Ints, widths: Ints, start: State, labels: Ints
-    ) -> Tensor:
-        """Vectors [phrases, d] for phrases whose children are rows of `items`, laid end to end."""
+        self, items: Tensor, children: Ints, widths: Ints, start: State | None, labels: Ints
+    ) -> tuple[Tensor, Tensor | None]:
+        """Vectors [phrases, d] for phrases whose children are rows of `items`, laid end to end.
+
+        With them comes each child's weight, if the composition has any.
+        """
+        if self.attention:
+            return self.attention.forward(self.rows(items, children), widths, labels)
         chains = Chains(widths)
         inputs = self.composer.project(self.rows(items, children[chains.elements]))
         hidden = self.composer(inputs, chains.level_sizes, [labels[chains.longest_first]], start)
         last = hidden.index_select(1, self.on_device(chains.last_rows))  # [2, phrases, d]
-        return torch.tanh(self.composer_output(self.drop(torch.cat(last.unbind(), dim=1))))
+        return torch.tanh(self.composer_output(self.drop(torch.cat(last.unbind(), dim=1)))), None
 
     def summarize(
         self, tops: Tensor, reading: Reading, gaps: Ints, starts: Ints, styles: Ints
@@ -143,9 +155,10 @@ class Rnng(nn.Module):
         """Score known derivations, given their tokens [W] and their treebanks [S]."""
         reading = self.read(tokens, schedule.lengths)
         start = self.after_labels()
-        items = torch.cat([self.label_items, reading.items]).to(start[0].dtype)
+        items = torch.cat([self.label_items, reading.items])
+        items = items.to(start[0].dtype) if start else items
         for level in schedule.phrase_levels:
-            phrases = self.compose(items, level.children, level.widths, start, level.labels)
+            phrases, _ = self.compose(items, level.children, level.widths, start, level.labels)
             items = torch.cat([items, phrases])
 
         parents = np.split(schedule.stack_parents, np.cumsum(schedule.stack_sizes)[:-1])

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from groundtree.engine.labs.parsing.network import DiscriminativeRnng, Inventory, Rnng, Scores
 from groundtree.engine.labs.parsing.schedule import Plan, Schedule
@@ -13,12 +14,13 @@ from groundtree.engine.labs.parsing.settings import (
     ParsingOptions,
     RnngSettings,
 )
-from groundtree.engine.trees.transitions import tree_of
+from groundtree.engine.runs.batches import by_length
+from groundtree.engine.trees.transitions import WORD, tree_of
 from groundtree.engine.trees.tree import Tree
 
 Sentence = tuple[str, ...]
 
-_HYPOTHESES_IN_BATCH = 1000
+_HYPOTHESES_IN_BATCH = 2000
 _WORDS_IN_BATCH = 1500
 
 
@@ -47,16 +49,64 @@ class Parser:
             for words, actions in zip(sentences, derivations, strict=True)
         ]
 
+    def log_probs(
+        self, sentences: Sequence[Sentence], derivations: Sequence[Sequence[int]]
+    ) -> NDArray[np.float64]:
+        """[derivations]: the total of each, with its words if the model generates them."""
+        totals, lengths = np.zeros(len(sentences)), list(map(len, sentences))
+        for indices in by_length(lengths, _WORDS_IN_BATCH):
+            batch = [derivations[index] for index in indices]
+            scores, actions = (
+                self.score([sentences[i] for i in indices], batch),
+                np.concatenate(batch),
+            )
+            each = scores.taken(actions).cpu().double().numpy()
+            if scores.words is not None:
+                each[actions == WORD] += scores.words.cpu().numpy()
+            totals[indices] = np.add.reduceat(each, np.cumsum([0, *map(len, batch)])[:-1])
+        return totals
+
+    @torch.inference_mode()
+    def attention(self, tree: Tree) -> tuple[tuple[float, ...], ...]:
+        """For each phrase, the weights of its children; nothing if the composition has none."""
+        network, tokens = self.network, np.array(self.vocabulary.encode(tree.words))
+        if not network.attention:
+            return ()
+        words = network.read(tokens, np.array([len(tokens)])).items
+        weights: list[tuple[float, ...]] = [()] * len(tree.spans)
+        unclosed: list[list[torch.Tensor]] = [[]]
+        for visit, index in tree.walk():
+            if visit == "open":
+                unclosed.append([])
+            elif visit == "word":
+                unclosed[-1].append(words[index])
+            else:
+                children = torch.stack(unclosed.pop())
+                label = np.array([self.inventory.labels.index(tree.spans[index].label)])
+                phrase, shares = network.attention(children, np.array([len(children)]), label)
+                weights[index] = tuple(shares.tolist())
+                unclosed[-1].append(phrase[0])
+        return tuple(weights)
+
+    def batches(
+        self, sentences: Sequence[Sentence], hypotheses: int
+    ) -> Iterator[tuple[list[int], list[list[int]]]]:
+        """Positions and tokens of sentences of similar lengths, each to have so many hypotheses."""
+        most = _HYPOTHESES_IN_BATCH // hypotheses
+        for indices in by_length(list(map(len, sentences)), _WORDS_IN_BATCH, most):
+            yield indices, [self.vocabulary.encode(sentences[index]) for index in indices]
+
     def parse(
         self, sentences: Sequence[Sentence], options: ParsingOptions
     ) -> Iterator[dict[int, Tree]]:
         """The best tree of each sentence, by its position, a batch of similar lengths at a time."""
-        waiting = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
-        while waiting:
-            longest = len(sentences[waiting[-1]])
-            size = max(1, min(_HYPOTHESES_IN_BATCH // options.beam, _WORDS_IN_BATCH // longest))
-            waiting, indices = waiting[:-size], waiting[-size:]
-            batch = [sentences[index] for index in indices]
-            found = beam_search(self.network, list(map(self.vocabulary.encode, batch)), options)
-            best = [parses[0].actions for parses in found]
-            yield dict(zip(indices, self.trees(batch, best, self.score(batch, best)), strict=True))
+        for indices, tokens in self.batches(sentences, options.beam):
+            best = [parses[0].actions for parses in beam_search(self.network, tokens, options)]
+            yield self.trees_at(indices, sentences, best)
+
+    def trees_at(
+        self, indices: list[int], sentences: Sequence[Sentence], derivations: list[list[int]]
+    ) -> dict[int, Tree]:
+        batch = [sentences[index] for index in indices]
+        trees = self.trees(batch, derivations, self.score(batch, derivations))
+        return dict(zip(indices, trees, strict=True))

@@ -139,7 +139,37 @@ class _Search:
         return parses
 
 
+class Beams(NamedTuple):
+    """The hypotheses of all sentences that have come so far."""
+
+    nodes: Ints
+    scores: Floats
+
+
 @torch.inference_mode()
+def search_by_word(
+    network: Rnng,
+    sentences: Sequence[Sequence[int]],
+    options: ParsingOptions,
+    forced: Sequence[int] = (),
+) -> tuple[Stacks, list[Beams], list[list[Parse]]]:
+    """The beams at the start and after each word, and each sentence's complete parses."""
+    search = _Search(network, sentences, options)
+    nodes, scores = np.arange(len(sentences)), np.zeros(len(sentences))
+    for action in forced:
+        nodes = search.stacks.advance(nodes, np.full_like(nodes, action))
+    beams, done_nodes, done_scores = [], [], []
+    while True:
+        beams.append(Beams(nodes, scores))
+        goes_on = search.stacks.constraints(nodes)[2] > 0
+        done_nodes.append(nodes[~goes_on])
+        done_scores.append(scores[~goes_on])
+        if not goes_on.any():
+            parses = search.finish(np.concatenate(done_nodes), np.concatenate(done_scores))
+            return search.stacks, beams, parses
+        nodes, scores = search.next_word(nodes[goes_on], scores[goes_on])
+
+
 def beam_search(
     network: Rnng,
     sentences: Sequence[Sequence[int]],
@@ -147,15 +177,4 @@ def beam_search(
     forced: Sequence[int] = (),
 ) -> list[list[Parse]]:
     """Each sentence's complete parses, best first. All begin with the legal actions `forced`."""
-    search = _Search(network, sentences, options)
-    nodes, scores = np.arange(len(sentences)), np.zeros(len(sentences))
-    for action in forced:
-        nodes = search.stacks.advance(nodes, np.full_like(nodes, action))
-    done_nodes, done_scores = [], []
-    while True:
-        goes_on = search.stacks.constraints(nodes)[2] > 0
-        done_nodes.append(nodes[~goes_on])
-        done_scores.append(scores[~goes_on])
-        if not goes_on.any():
-            return search.finish(np.concatenate(done_nodes), np.concatenate(done_scores))
-        nodes, scores = search.next_word(nodes[goes_on], scores[goes_on])
+    return search_by_word(network, sentences, options, forced)[2]

@@ -5,6 +5,14 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from groundtree.engine.nn.settings import (
+    Dropout,
+    EncoderLayers,
+    EncoderPace,
+    FrozenLayers,
+    Shares,
+    StartFrom,
+)
 from groundtree.engine.settings import TrainingSettings
 from groundtree.engine.trees.options import MaxLength, ScoringOptions, SkipBroken
 
@@ -18,18 +26,12 @@ WordBeam = Annotated[int, Meta(ge=1, le=200, description="Hypotheses kept after 
 
 
 @dataclass(frozen=True)
-class RnngSettings(TrainingSettings):
-    word_size: WordSize = 128
-    hidden_size: HiddenSize = 224
-    layers: Layers = 2
-    dropout: Annotated[float, Meta(ge=0, le=0.9, description="Share of units dropped")] = 0.3
-    word_dropout: Annotated[
-        float, Meta(ge=0, le=100, description="A word seen n times is hidden at rate a / (a + n)")
-    ] = 1.0
-    vocabulary: Annotated[
-        int, Meta(ge=1, le=200_000, description="Most words to know; each must occur twice")
-    ] = 7000
+class TreebankSettings(TrainingSettings):
     max_length: MaxLength = 60
+    shares: Shares = ""
+    styles: Annotated[
+        str, Meta(description="Treebanks with one number share a style, as in 1,1,2; none if empty")
+    ] = ""
     dev: Annotated[
         str, Meta(description="Validation treebank; if empty, a part of the first one is held out")
     ] = ""
@@ -37,6 +39,49 @@ class RnngSettings(TrainingSettings):
         int, Meta(ge=1, le=100_000, description="Most validation sentences to parse")
     ] = 200
     skip_broken: SkipBroken = False
+    start_from: StartFrom = ""
+
+
+@dataclass(frozen=True)
+class ChartSettings(TreebankSettings):
+    steps: Annotated[int, Meta(ge=1, le=10**9, description="Number of weight updates")] = 1700
+    batch_size: Annotated[int, Meta(ge=1, le=4096, description="Examples in an update")] = 14
+    learning_rate: Annotated[
+        float, Meta(gt=0, le=1, description="AdamW's peak rate; it warms up, then falls to zero")
+    ] = 0.002
+    snapshots: Annotated[
+        int, Meta(ge=1, le=200, description="Times to validate and keep the weights")
+    ] = 4
+    encoder: Annotated[
+        str, Meta(description="A Hugging Face encoder: a folder, or hf:NAME to download it")
+    ] = "hf:sentence-transformers/all-MiniLM-L12-v2"
+    encoder_layers: EncoderLayers = 8
+    frozen_layers: FrozenLayers = 2
+    encoder_pace: EncoderPace = 0.1
+    hidden_size: Annotated[int, Meta(ge=4, le=2048, description="Size of span vectors")] = 192
+    dropout: Dropout = 0.15
+
+
+@dataclass(frozen=True)
+class RnngSettings(TreebankSettings):
+    word_size: WordSize = 128
+    hidden_size: HiddenSize = 224
+    layers: Layers = 2
+    dropout: Dropout = 0.3
+    word_dropout: Annotated[
+        float, Meta(ge=0, le=100, description="A word seen n times is hidden at rate a / (a + n)")
+    ] = 1.0
+    vocabulary: Annotated[
+        int, Meta(ge=1, le=200_000, description="Most words to know; each must occur twice")
+    ] = 7000
+    word_choice: Annotated[
+        Literal["frequent", "widespread"],
+        Meta(description="widespread picks the same words as the language models of Syntax tests"),
+    ] = "frequent"
+    composition: Annotated[
+        Literal["bilstm", "attention"],
+        Meta(description="How children make a phrase; gated attention shows each phrase's head"),
+    ] = "bilstm"
 
 
 @dataclass(frozen=True)
@@ -50,12 +95,7 @@ class DiscriminativeSettings(RnngSettings):
 
 
 @dataclass(frozen=True)
-class ParsingOptions(ScoringOptions):
-    beam: Beam = 30
-    word_beam: WordBeam = 6
-    slack: Annotated[
-        float, Meta(ge=0, le=1000, description="Nats by which a word may yet prove likelier")
-    ] = 1.0
+class InputOptions(ScoringOptions):
     tokenize: Annotated[
         Literal["auto", "yes", "no"],
         Meta(description="auto splits text unless its final punctuation already stands apart"),
@@ -63,6 +103,21 @@ class ParsingOptions(ScoringOptions):
 
 
 @dataclass(frozen=True)
+class ParsingOptions(InputOptions):
+    beam: Beam = 30
+    word_beam: WordBeam = 6
+    slack: Annotated[
+        float, Meta(ge=0, le=1000, description="Nats by which a word may yet prove likelier")
+    ] = 1.0
+
+
+@dataclass(frozen=True)
 class DiscriminativeOptions(ParsingOptions):
     beam: Beam = 10
     word_beam: WordBeam = 10
+    samples: Annotated[
+        int, Meta(ge=0, le=10_000, description="Trees to draw for the reranker; 0 uses the beam")
+    ] = 0
+    reranker: Annotated[
+        str, Meta(description="The generative model or run that picks among those trees")
+    ] = "rnng"

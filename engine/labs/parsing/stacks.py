@@ -98,7 +98,7 @@ class Stacks:
         is_child = np.arange(widths.max())[::-1] < widths[:, None]
         children = np.stack(downwards[::-1], axis=1)[is_child]
         labels = self.nodes["action"][self.nodes["opener"][nodes]] - OPEN
-        return self.network.compose(self.items, children, widths, self.composer_start, labels)
+        return self.network.compose(self.items, children, widths, self.composer_start, labels)[0]
 
     def advance(self, nodes: Ints, actions: Ints, word_items: Tensor | None = None) -> Ints:
         """Take one action from each node. `word_items` replace the sentence's own next words."""

@@ -3,9 +3,8 @@
 import hashlib
 import random
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import torch
@@ -18,12 +17,19 @@ from groundtree.engine.events import Event
 from groundtree.engine.labs.parsing.network import Inventory
 from groundtree.engine.labs.parsing.parser import Parser
 from groundtree.engine.labs.parsing.schedule import Ints, Plan, Schedule
-from groundtree.engine.labs.parsing.settings import MAX_WORDS, ParsingOptions, RnngSettings
+from groundtree.engine.labs.parsing.settings import (
+    MAX_WORDS,
+    ParsingOptions,
+    RnngSettings,
+    TreebankSettings,
+)
 from groundtree.engine.nn.vocabulary import Vocabulary, normalize
 from groundtree.engine.runs import loop
+from groundtree.engine.runs.batches import Mixture, one_each
 from groundtree.engine.runs.folder import Data, Run
+from groundtree.engine.runs.warm_start import carry_over, earlier_run
 from groundtree.engine.trees.scoring import PROTOCOLS, Counts, judge
-from groundtree.engine.trees.transitions import actions_of
+from groundtree.engine.trees.transitions import REDUCE, WORD, actions_of
 from groundtree.engine.trees.tree import Tree
 
 INVENTORY = "inventory.json"
@@ -34,12 +40,13 @@ _VALIDATION = ParsingOptions(beam=10, word_beam=5)  # narrow, so that it takes a
 @dataclass(frozen=True)
 class TrainingData:
     treebanks: list[list[Tree]]
+    styles: list[int]  # of each treebank, counted from 0
     dev: list[Tree]
     records: list[Data]
     notes: list[str]
 
     @staticmethod
-    def read(names: Sequence[str], settings: RnngSettings) -> "TrainingData":
+    def read(names: Sequence[str], settings: TreebankSettings) -> "TrainingData":
         limit, notes = min(settings.max_length or MAX_WORDS, MAX_WORDS), []
 
         def usable(name: str) -> list[Tree]:
@@ -71,9 +78,12 @@ class TrainingData:
             )
             for name, trees in zip(names, treebanks, strict=True)
         ]
-        return TrainingData(treebanks, dev, records, notes)
+        given = one_each("styles", settings.styles, len(names)) if settings.styles else None
+        kinds = list(dict.fromkeys(given or range(len(names))))
+        styles = list(map(kinds.index, given or kinds))
+        return TrainingData(treebanks, styles, dev, records, notes)
 
-    def inventory(self, vocabulary_size: int) -> Inventory:
+    def _frequent_words(self, size: int) -> Vocabulary:
         counts: Counter[str] = Counter()
         # Treebanks are sampled equally, so a word's weight is the sum of its relative frequencies.
         weights: dict[str, float] = defaultdict(float)
@@ -84,12 +94,17 @@ class TrainingData:
             for word, count in own.items():
                 weights[word] += count / total
         repeated = (word for word, count in counts.items() if count > 1)
+        return Vocabulary.build(weights, repeated, size)
+
+    def inventory(self, settings: RnngSettings) -> Inventory:
         every_tree = [tree for trees in self.treebanks for tree in trees]
         return Inventory(
-            Vocabulary.build(weights, repeated, vocabulary_size),
+            Vocabulary.widespread([tree.words for tree in every_tree], settings.vocabulary)
+            if settings.word_choice == "widespread"
+            else self._frequent_words(settings.vocabulary),
             tuple(sorted({span.label for tree in every_tree for span in tree.spans})),
             tuple(sorted({tag for tree in every_tree for tag in tree.tags})),
-            len(self.treebanks),
+            len(set(self.styles)),
         )
 
 
@@ -98,12 +113,32 @@ class Example:
     plan: Plan
     tokens: Ints
     tags: Ints
-    treebank: int
+    style: int
 
 
-@lru_cache(maxsize=64)
-def _shuffled(count: int, seed: int, treebank: int, epoch: int) -> Ints:
-    return np.random.default_rng([seed, treebank, epoch]).permutation(count)
+def _start_from(name: str, parser: Parser) -> None:
+    run = earlier_run(name, "rnng", "rnng-disc")
+    old, new = run.read(INVENTORY, Inventory), parser.inventory
+    tokens, labels = (old.vocabulary.tokens, new.vocabulary.tokens), (old.labels, new.labels)
+    symbols = {
+        "word_vectors": tokens,
+        "word_bias": tokens,
+        "class_vectors": (old.vocabulary.classes, new.vocabulary.classes),
+        **dict.fromkeys(("label_items", "attention.label_"), labels),
+        **dict.fromkeys(("attention.queries", "attention.places"), labels),
+        "action_output.": ((WORD, REDUCE, *old.labels), (WORD, REDUCE, *new.labels)),
+        "tag_output.": (old.tags, new.tags),
+        "styles": (range(old.treebanks), range(new.treebanks)),
+    }
+    carry_over(run, parser.network, symbols)
+
+
+def labelled_f1(gold: Sequence[Tree], parses: Iterable[Mapping[int, Tree]]) -> float:
+    return Counts.total(
+        judge(gold[index], tree, PROTOCOLS["evalb"]).counts
+        for found in parses
+        for index, tree in found.items()
+    ).f1
 
 
 class ParserTask:
@@ -115,14 +150,18 @@ class ParserTask:
         self.data, self.settings, self.seed, self.device = data, settings, seed, str(device)
         self.records, self.notes = data.records, data.notes
         torch.manual_seed(seed)
-        self.parser = Parser(settings, data.inventory(settings.vocabulary))
+        self.parser = Parser(settings, data.inventory(settings))
+        if settings.start_from:
+            _start_from(settings.start_from, self.parser)
         self.network, inventory = self.parser.network.to(device), self.parser.inventory
         self.labels = {label: index for index, label in enumerate(inventory.labels)}
         self.tags = {tag: index for index, tag in enumerate(inventory.tags)}
         self.examples = [
-            [self._example(tree, number) for tree in trees]
-            for number, trees in enumerate(data.treebanks)
+            [self._example(tree, style) for tree in trees]
+            for style, trees in zip(data.styles, data.treebanks, strict=True)
         ]
+        lengths = [[len(tree.words) for tree in trees] for trees in data.treebanks]
+        self.mixture = Mixture(lengths, settings.shares, settings.batch_size, seed)
         self.token_classes = np.array(inventory.vocabulary.token_classes())
         tokens = np.concatenate([e.tokens for examples in self.examples for e in examples])
         counts = np.bincount(tokens, minlength=len(self.token_classes))
@@ -132,23 +171,16 @@ class ParserTask:
         run.write(INVENTORY, self.parser.inventory)
         return loop.fit(self, self.settings, self.seed, run)
 
-    def _example(self, tree: Tree, treebank: int) -> Example:
+    def _example(self, tree: Tree, style: int) -> Example:
         return Example(
             Plan.of(actions_of(tree, self.labels)),
             np.array(self.parser.vocabulary.encode(tree.words)),
             np.array([self.tags[tag] for tag in tree.tags]),
-            treebank,
+            style,
         )
 
     def batch(self, step: int) -> list[Example]:
-        """Treebanks take turns, and each goes through its own shuffled epochs."""
-        size, batch = self.settings.batch_size, []
-        for draw in range((step - 1) * size, step * size):
-            turn, treebank = divmod(draw, len(self.examples))
-            examples = self.examples[treebank]
-            epoch, position = divmod(turn, len(examples))
-            batch.append(examples[_shuffled(len(examples), self.seed, treebank, epoch)[position]])
-        return batch
+        return [self.examples[source][index] for source, index in self.mixture.batch(step)]
 
     def loss(self, step: int, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
         """Nats a word for the derivations; the objective adds the loss of the tags."""
@@ -157,18 +189,14 @@ class ParserTask:
         tokens = np.concatenate([example.tokens for example in batch])
         is_hidden = rng.random(len(tokens)) < self.hiding_rates[tokens]
         tokens = np.where(is_hidden, self.token_classes[tokens], tokens)
-        scores = network.forward(schedule, tokens, np.array([e.treebank for e in batch]))
+        scores = network.forward(schedule, tokens, np.array([e.style for e in batch]))
         loss = -scores.total(schedule.actions) / len(tokens)
         tags = network.on_device(np.concatenate([example.tags for example in batch]))
         return loss + _TAG_WEIGHT * functional.nll_loss(scores.tags, tags), loss
 
     def validate(self) -> dict[str, float]:
         dev = self.data.dev
-        counts = Counts.total(
-            judge(dev[index], tree, PROTOCOLS["evalb"]).counts
-            for found in self.parser.parse([tree.words for tree in dev], _VALIDATION)
-            for index, tree in found.items()
-        )
+        f1 = labelled_f1(dev, self.parser.parse([tree.words for tree in dev], _VALIDATION))
         # A tree with a label never seen in training has no probability, so it has no loss.
         known = [tree for tree in dev if all(span.label in self.labels for span in tree.spans)]
         nats = 0.0
@@ -178,4 +206,4 @@ class ParserTask:
             scores = self.parser.score([tree.words for tree in trees], derivations)
             nats -= float(scores.total(np.concatenate(derivations)))
         words = sum(len(tree.words) for tree in known)
-        return {"dev_f1": counts.f1} | ({"dev_loss": nats / words} if words else {})
+        return {"dev_f1": f1} | ({"dev_loss": nats / words} if words else {})

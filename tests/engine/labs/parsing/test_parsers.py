@@ -90,3 +90,22 @@ def test_samples_are_trees_and_follow_the_seed():
     samples = engine.sample("rnng", 5, seed=3)
     assert samples == engine.sample("rnng", 5, seed=3) != engine.sample("rnng", 5, seed=4)
     assert [parse_typed(line, "test")[0].brackets() for line in samples] == samples
+
+
+def test_reranking_orders_samples_by_the_generative_model():
+    results = engine.inspect("rnng-disc", SENTENCE, samples=200)
+    own = engine.inspect("rnng", SENTENCE, beam=200, word_beam=20)
+    assert results["tree"].tree.spans == own["tree"].tree.spans
+    assert results["beam"].rows[0][1] == pytest.approx(own["beam"].rows[0][1], abs=1e-3)
+    assert engine.evaluate("rnng-disc", samples=10, max_length=5)["reranker"] == "rnng"
+    with pytest.raises(engine.InputError, match="the reranker must be rnng"):
+        engine.inspect("rnng-disc", SENTENCE, samples=5, reranker="rnng-disc")
+
+
+def test_a_run_starts_from_another_with_other_words(tiny, tiny_run, tmp_path):
+    settings = tiny | {"steps": 1, "learning_rate": 1e-9, "word_choice": "widespread"}
+    run = engine.train("rnng", tmp_path / "a", start_from=str(tiny_run), **settings)
+    old, new = (engine.inspect(each, "Every dog sleeps.")["next"] for each in (tiny_run, run))
+    assert new.probabilities[0] == pytest.approx(old.probabilities[0], abs=1e-3)
+    with pytest.raises(engine.InputError, match="has other sizes"):
+        engine.train("rnng", tmp_path / "b", start_from="rnng", **settings)

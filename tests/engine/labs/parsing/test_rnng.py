@@ -9,9 +9,10 @@ import pytest
 import torch
 
 from groundtree.engine.corpora.treebank import parse_typed
-from groundtree.engine.labs.parsing import search
+from groundtree.engine.labs.parsing import prefixes, search
 from groundtree.engine.labs.parsing.network import Inventory
 from groundtree.engine.labs.parsing.parser import Parser
+from groundtree.engine.labs.parsing.proposals import log_marginal, propose
 from groundtree.engine.labs.parsing.sampling import draw_samples
 from groundtree.engine.labs.parsing.schedule import Plan, Schedule
 from groundtree.engine.labs.parsing.search import beam_search
@@ -28,10 +29,10 @@ LABELS = ("NP", "VP")
 BOTH = pytest.mark.parametrize("kind", [RnngSettings, DiscriminativeSettings])
 
 
-def parser_of(kind):
+def parser_of(kind, **settings):
     torch.manual_seed(0)
     inventory = Inventory(Vocabulary(("<unk>",), ("a", "b")), LABELS, ("T",), 1)
-    parser = Parser(kind(word_size=6, hidden_size=7, layers=2), inventory)
+    parser = Parser(kind(word_size=6, hidden_size=7, layers=2, **settings), inventory)
     for parameter in parser.network.parameters():  # biases begin at zero, which would hide mistakes
         parameter.data += 0.2 * torch.randn_like(parameter)
     return parser
@@ -48,6 +49,20 @@ def lstm(cells, copy, vector, state):
 def along(cells, copy, vectors):
     state = None
     return [(state := lstm(cells, copy, vector, state))[0] for vector in vectors]
+
+
+def plain_phrase(net, label, label_item, children):
+    if not (own := net.attention):
+        ends = (
+            along(net.composer, 0, [label_item, *children])[-1],
+            along(net.composer, 1, [label_item, *children[::-1]])[-1],
+        )
+        return net.composer_output(torch.cat(ends)).tanh()
+    places = [4 * min(at, 3) + min(len(children) - 1 - at, 3) for at in range(len(children))]
+    children = torch.stack(children)
+    mean = (children @ own.queries[label] + own.places[label, places]).softmax(0) @ children
+    gate = (own.gate(mean) + own.label_gates[label]).sigmoid()
+    return gate * own.label_vectors[label] + (1 - gate) * mean
 
 
 def plain_log_prob(net, tokens, actions):
@@ -83,23 +98,20 @@ def plain_log_prob(net, tokens, actions):
                 total += logits.log_softmax(0)[tokens[consumed]]
             stack, consumed = [*stack, items[consumed]], consumed + 1
         elif action == REDUCE:
-            at = unclosed.pop()[0]
+            at, _, opened = unclosed.pop()
             label, children = stack[at], stack[at + 1 :]
-            ends = (
-                along(net.composer, 0, [label, *children])[-1],
-                along(net.composer, 1, [label, *children[::-1]])[-1],
-            )
-            stack = [*stack[:at], net.composer_output(torch.cat(ends)).tanh()]
+            stack = [*stack[:at], plain_phrase(net, opened, label, children)]
         else:
-            unclosed.append((len(stack), consumed))
+            unclosed.append((len(stack), consumed, action - OPEN))
             stack = [*stack, net.label_items[action - OPEN]]
         previous = action
     return total
 
 
 @BOTH
-def test_batches_match_the_plain_version_in_loss_and_gradients(kind):
-    parser, rng = parser_of(kind), random.Random(1)
+@pytest.mark.parametrize("composition", ["bilstm", "attention"])
+def test_batches_match_the_plain_version_in_loss_and_gradients(kind, composition):
+    parser, rng = parser_of(kind, composition=composition), random.Random(1)
     net = parser.network
     texts = (
         bracketed(rng, rng.choices(["(T a)", "(T b)", "(T c)"], k=n), LABELS) for n in (1, 7, 3, 9)
@@ -172,3 +184,36 @@ def test_samples_come_at_the_rates_that_the_model_gives_them():
     tokens = parser.vocabulary.tokens
     model = np.exp([log_probs(parser, (tokens[t[0]],), [list(a)])[0] for a, t in keys])
     assert np.array(seen) / sum(seen) == pytest.approx(model / model.sum(), abs=0.05)
+
+
+@pytest.fixture(scope="module")
+def marginal():
+    """A model that seldom opens a phrase, so that enumeration misses next to nothing."""
+    parser, words = parser_of(RnngSettings, composition="attention"), ("a", "b", "a")
+    parser.network.action_output.bias.data[OPEN:] -= 3
+    every = list(derivations(3, 5))
+    totals = log_probs(parser, words, every)
+    assert parser.log_probs([words] * len(every), every) == pytest.approx(totals, abs=1e-4)
+    return parser, words, np.logaddexp.reduce(totals), every[totals.argmax()]
+
+
+def test_wider_beams_approach_the_enumerated_marginal(marginal):
+    parser, words, exact, _ = marginal
+    searches = (ParsingOptions(beam=2 * size, word_beam=size, slack=1000) for size in (1, 6, 200))
+    gaps = [exact - next(prefixes.word_log_probs(parser, [words], s))[0].sum() for s in searches]
+    assert gaps[0] > gaps[1] > gaps[2] == pytest.approx(0, abs=0.01)
+    expected = prefixes.trace(parser, words, ParsingOptions(beam=2000, word_beam=20)).expected
+    assert expected.sum(axis=1) == pytest.approx(1, abs=0.01)
+
+
+def test_more_samples_approach_the_enumerated_marginal_and_hold_the_best_tree(marginal):
+    parser, words, exact, best = marginal
+    proposer = parser_of(DiscriminativeSettings)
+    proposer.network.action_output.bias.data[OPEN:] -= 2.5
+    errors = []
+    for count in (5, 5000):
+        found = propose(proposer, parser, [words] * 4, count, seed=0)
+        assert all(sum(each.draws for each in own) == count for own in found)
+        errors.append(np.mean([abs(log_marginal(own) - exact) for own in found]))
+    assert errors[0] > 0.05 > errors[1]
+    assert found[0][0].actions == best

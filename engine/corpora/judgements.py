@@ -1,0 +1,108 @@
+"""Sentences judged acceptable or not: CoLA's files, a spreadsheet, minimal pairs, starred text."""
+
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from groundtree.engine.corpora import agreement_pairs
+from groundtree.engine.corpora.datasets import files_of
+from groundtree.engine.corpora.minimal_pairs import read_stimuli
+from groundtree.engine.corpora.spreadsheet import parse_sheet
+from groundtree.engine.corpora.stimuli import Region, Stimuli, Stimulus, holds_stimuli, words_in
+from groundtree.engine.corpora.stimulus_sheets import CONDITION, column_among, is_sheet
+from groundtree.engine.corpora.text import read_text
+from groundtree.engine.errors import InputError, quote
+
+_LABEL = (
+    "label",
+    "acceptable",
+    "acceptability",
+    "grammatical",
+    "grammaticality",
+    "judgement",
+    "judgment",
+    "gold",
+)
+_SOURCE = ("source", "phenomenon", "paradigm", "attractors", "group")
+_COLA_LINE = re.compile(
+    r'^"?[^\t,;\n]*"?([\t,;])\s*"?[01](?:\.0)?"?\s*\1"?[*?#%\s]*"?\1', re.MULTILINE
+)
+_GOOD = ("1", "1.0", "yes", "true", "ok", "good", "gram", "grammatical", "acceptable", "correct")
+_BAD = ("0", "0.0", "no", "false", "*", "bad", "ungram", "ungrammatical", "unacceptable", "wrong")
+VERDICTS = dict.fromkeys(_GOOD, True) | dict.fromkeys(_BAD, False)
+
+
+@dataclass(frozen=True)
+class Judgements:
+    stimuli: Stimuli
+    labels: list[bool | None]  # None where there is no judgement
+    sources: list[str]
+
+
+def _cola(text: str, path: Path) -> list[Stimulus] | None:
+    """Source, label, the author's mark and the sentence, without a header."""
+    if is_sheet(text) or not (first := _COLA_LINE.search(text[:5000])):
+        return None
+    # Lines above that have a fourth cell are rows with a wrong label, and not titles.
+    lines, separator = text.split("\n"), first[1]
+    before = text[: first.start()].count("\n")
+    cells = (line.split(separator) for line in lines[:before])
+    before = next((at for at, own in enumerate(cells) if "".join(own[3:]).strip(' "')), before)
+    names = "source", "label", "mark", "sentence"
+    header = separator.join(f'"{name}"' if first[0][0] == '"' else name for name in names)
+    columns, body = dict.fromkeys(names, ()), "\n".join([header, *lines[before:]])
+
+    def place(found: re.Match[str]) -> str:
+        return f"{path.name}:{int(found[1]) + before - 1}"
+
+    numbered = re.compile(r"^cola:(\d+)")
+    try:
+        rows = list(parse_sheet(body, "cola", columns, bare_quotes=True))
+    except InputError as error:
+        raise InputError(numbered.sub(place, str(error))) from None
+    return [
+        Stimulus.of(
+            numbered.sub(place, row.place), [Region("", words_in(row.cells["sentence"]), row.cells)]
+        )
+        for row in rows
+    ]
+
+
+def _read(name: str) -> Stimuli:
+    paths = files_of(name) if name != agreement_pairs.NAME and holds_stimuli(name) else []
+    if len(paths) > 1 and any(path.name.startswith("in_domain_") for path in paths):
+        raise InputError(f"{name} holds several parts; name one, such as cola:train or cola:dev")
+    if len(paths) == 1 and (rows := _cola(read_text(paths[0]), paths[0])):
+        return Stimuli(rows)
+    return read_stimuli(name)
+
+
+def _label(row: Stimulus, column: str) -> bool | None:
+    if (cell := row.cells.get(column, "").lower()) and cell not in VERDICTS:
+        raise InputError(
+            f"{row.place}: the {column} is {quote(cell)}; it must be 1 or 0, or yes or no"
+        )
+    return VERDICTS.get(cell)
+
+
+def read_judgements(name: str) -> Judgements:
+    """Where no column judges the sentences but some are starred, the others are acceptable."""
+    found = _read(name)
+    rows, columns = found.rows, found.columns
+    source, condition = column_among(columns, _SOURCE), column_among(columns, CONDITION)
+    if column := column_among(columns, _LABEL):
+        labels = [_label(row, column) for row in rows]
+    elif any(stars := [row.cells.get("sentence", row.sentence.text)[:1] == "*" for row in rows]):
+        labels = [not is_starred for is_starred in stars]
+        rows = [
+            Stimulus.of(
+                row.place, [row.regions[0]._replace(words=words_in(row.sentence.text.lstrip("*")))]
+            )
+            for row in rows
+        ]
+    else:
+        said = (row.cells.get(condition, "").lower() for row in rows)
+        labels = [VERDICTS.get(cell) if cell.isalpha() else None for cell in said]
+    return Judgements(
+        replace(found, rows=rows), labels, [row.cells.get(source, "") for row in rows]
+    )

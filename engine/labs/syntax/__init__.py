@@ -1,0 +1,209 @@
+"""Syntax tests: surprisal, agreement and acceptability, from Blunsom's and Bowman's lectures."""
+
+from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
+from groundtree.engine.labs.syntax.settings import (
+    JudgeOptions,
+    JudgeSettings,
+    LstmSettings,
+    NgramSettings,
+)
+from groundtree.engine.surprisal.options import SurprisalOptions
+
+_PACKAGE = "groundtree.engine.labs.syntax"
+_GENERATED = "agreement-pairs"
+_FILE = "a file of stimuli as the input, such as stimuli.csv,"
+
+_SURPRISAL_VIEWS = (
+    ViewSpec(
+        "surprisal",
+        "Surprisal",
+        "main",
+        "Minus log₂ of each token's probability, given those before it. The first is scored as the "
+        "start of a sentence. An unknown word costs only its spelling class. Type [is/are] for "
+        "alternatives, or put / between sentences.",
+    ),
+    ViewSpec(
+        "parses",
+        "Parses",
+        "main",
+        "The parses in the RNNG's beam after each word, as tall as their shares of its "
+        "probability. In a garden path, the wide stream ends and a thin one takes over, unless the "
+        "beam has already lost it.",
+    ),
+    ViewSpec(
+        "units",
+        "Units",
+        "main",
+        "The output of some of the LSTM's units after each word. The option “units” chooses them.",
+        printed=False,
+    ),
+    ViewSpec(
+        "conditions",
+        "Conditions",
+        "main",
+        "Mean surprisal in each condition, summed over the critical region if there is one.",
+        needs=f"{_FILE} with a condition column",
+    ),
+    ViewSpec(
+        "regions",
+        "Regions",
+        "main",
+        "Mean surprisal in each region of the sentence, with a line for each condition.",
+        needs=f"{_FILE} with regions",
+    ),
+    ViewSpec(
+        "pairs",
+        "Pairs",
+        "main",
+        "How often the grammatical sentence of a minimal pair is the less surprising.",
+        needs=f"{_FILE} with grammatical and ungrammatical conditions",
+    ),
+    ViewSpec(
+        "beam",
+        "Beam at this word",
+        "strip",
+        "The RNNG's parses of the words so far, with their shares of the beam. Open phrases have "
+        "no closing bracket. The one that becomes the final parse is coloured.",
+        printed=False,
+    ),
+    ViewSpec(
+        "next",
+        "Expected here",
+        "lower-side",
+        "What each model found likeliest in place of this word, and what it gave the word itself.",
+        printed=False,
+    ),
+    ViewSpec(
+        "totals",
+        "Totals",
+        "side",
+        "Each sentence's summed surprisal. For a file, the differences between its conditions.",
+    ),
+)
+
+_SURPRISAL_EXAMPLES = (
+    Example("Agreement across an attractor", "The keys to the cabinet [are/is] on the table."),
+    Example("One sentence", "The students who are sleeping are enjoying the lecture."),
+    Example(
+        "Garden path: object or subject",
+        "While the men were eating[/,] the food fell on the floor.",
+    ),
+    Example("Garden path: object or clause", "She knew [/that ]the answer was wrong."),
+    Example("Garden path: reduced relative", "The woman [/who was ]brought the letter fell."),
+    Example(
+        "Auxiliary fronting",
+        "Are the students who are sleeping enjoying the lecture? / "
+        "Are the students who sleeping are enjoying the lecture?",
+    ),
+    Example("A reflexive", "The boys near the girl hurt [themselves/herself]."),
+    Example("A filler and its gap", "I know [what/that] the boy found [/it ]in the garden."),
+    Example("Unknown words", "Colourless green oranges sleep furiously."),
+)
+
+_JUDGE_VIEWS = (
+    ViewSpec(
+        "rating",
+        "Rating",
+        "main",
+        "From 0 to 1; above a half is acceptable. A word's effect is the rating less the rating "
+        "with that word hidden, so a negative one marks a word that the model holds against the "
+        "sentence. Type [to/at] for alternatives, or put / between sentences.",
+    ),
+    ViewSpec(
+        "scores",
+        "Scores",
+        "side",
+        "Lau, Clark and Lappin's scores from a language model; higher is more acceptable. SLOR is "
+        "the log probability, less that of the words by frequency alone, a word.",
+    ),
+)
+
+# The lecture's sentences. A star is its judgement, and is not shown to the model.
+_JUDGE_EXAMPLES = (
+    Example("A pair", "Nora sent [/at ]the book to Peter."),
+    Example(
+        "Datives and ditransitives",
+        "Nora sent the book to Peter. / Bill sent Tom a package. / "
+        "Nora sent the book from Paris to London. / *Nora sent at the book to Peter. / "
+        "*Jake sent the box towards Carson. / *Felicia sent the box out of the storeroom. / "
+        "A review copy of the book was sent to her by the publisher. / "
+        "*I sent the devil the salesman.",
+    ),
+    Example(
+        "Islands",
+        "*Which problem do you wonder whether John said Mary solved? / "
+        "*This rock is too heavy for us to try to claim that we picked up. / "
+        "*What did Bill cook and wash the dishes? / "
+        "The money which I have hopes that the company will squander amounts to $400,000. / "
+        "Why do you wonder whether she will invite me?",
+    ),
+    Example("Verbs and prepositions", "The earth [revolves/circles] [around /]the sun."),
+    Example("A verb's form", "Maryann should [leave/leaving]."),
+)
+
+LAB = Lab(
+    id="syntax",
+    title="Syntax tests",
+    summary="Surprisal, agreement and acceptability",
+    position=3,
+    input_hint="A sentence, with [one/another] word to compare; or a stimulus file's path",
+    data_hint="Stimuli: a CSV file with a sentence column, a text, or a name such as blimp",
+    models=(
+        ModelSpec(
+            "lstm-lm",
+            "LSTM language model: per-word surprisal, beside the RNNG and the 5-gram",
+            "Zaremba, Sutskever and Vinyals 2014, Recurrent neural network regularization",
+            f"{_PACKAGE}.models:LstmModel",
+            LstmSettings,
+            SurprisalOptions,
+            _SURPRISAL_VIEWS,
+            _SURPRISAL_EXAMPLES,
+            _GENERATED,
+            samples=True,
+        ),
+        ModelSpec(
+            "ngram",
+            "5-gram language model with interpolated Kneser-Ney smoothing",
+            "Kneser and Ney 1995, with the three discounts of Chen and Goodman 1998",
+            f"{_PACKAGE}.models:NgramModel",
+            NgramSettings,
+            SurprisalOptions,
+            _SURPRISAL_VIEWS,
+            _SURPRISAL_EXAMPLES,
+            _GENERATED,
+        ),
+        ModelSpec(
+            "acceptability",
+            "Rates sentences: an LSTM that learned to spot fakes, then linguists' judgements",
+            "Warstadt, Singh and Bowman 2018, Neural network acceptability judgments",
+            f"{_PACKAGE}.acceptability:AcceptabilityModel",
+            JudgeSettings,
+            JudgeOptions,
+            _JUDGE_VIEWS,
+            _JUDGE_EXAMPLES,
+            _GENERATED,
+        ),
+    ),
+    experiments=(
+        Experiment(
+            "auxiliary-fronting",
+            "Auxiliary fronting",
+            "Move the first auxiliary, or the main one? Networks learn to repeat statements and to "
+            "turn them into questions, from generated data that fits both rules, and are then "
+            "asked for questions on which the rules differ. The tree-structured ones are given "
+            "the trees. After McCoy, Frank and Linzen 2020, with a smaller grammar and smaller "
+            "networks. Three seeds; no data is needed.",
+            f"{_PACKAGE}.fronting:experiment",
+        ),
+        Experiment(
+            "acceptability",
+            "Proxy task and acceptability",
+            "Which fakes teach an encoder most about acceptability? A small encoder learns briefly "
+            "to tell the sentences of four novels from each kind of fake, and then learns CoLA's "
+            "training set. Beside them stand the shipped model, which learned for much longer and "
+            "mixes in the unsupervised scores, a bag of words, and those scores alone. Thresholds "
+            "come from the training set. Needs cola and gutenberg_novels.",
+            f"{_PACKAGE}.experiments:acceptability",
+        ),
+    ),
+)

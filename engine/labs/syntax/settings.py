@@ -1,0 +1,94 @@
+"""What can be set when training the lab's models, and when using them."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from groundtree.engine.nn.settings import Dropout, EncoderPace, FrozenLayers, Shares, StartFrom
+from groundtree.engine.settings import TrainingSettings
+from groundtree.engine.trees.options import MaxLength, SkipBroken
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    vocabulary: Annotated[
+        int, Meta(ge=1, le=200_000, description="Most words to know; each must occur twice")
+    ] = 10_000
+    max_length: MaxLength = 60
+    dev: Annotated[
+        str, Meta(description="Validation text; if empty, a part of the first data set is held out")
+    ] = ""
+    dev_size: Annotated[
+        int, Meta(ge=1, le=100_000, description="Most validation sentences to score")
+    ] = 500
+    skip_broken: SkipBroken = False
+
+
+@dataclass(frozen=True)
+class NgramSettings(TextSettings):
+    order: Annotated[int, Meta(ge=1, le=8, description="Words in the longest n-gram")] = 5
+    least_count: Annotated[
+        int, Meta(ge=1, le=100, description="Rarer n-grams of three or more words are pruned")
+    ] = 1
+
+
+@dataclass(frozen=True)
+class LstmSettings(TextSettings, TrainingSettings):
+    shares: Shares = ""
+    word_size: Annotated[int, Meta(ge=4, le=2048, description="Size of word vectors")] = 128
+    hidden_size: Annotated[int, Meta(ge=4, le=4096, description="Size of the LSTM")] = 384
+    layers: Annotated[int, Meta(ge=1, le=4, description="Layers of the LSTM")] = 1
+    dropout: Dropout = 0.1
+
+
+@dataclass(frozen=True)
+class JudgeSettings(TrainingSettings):
+    """The data decides the task: judgements are matched, and plain text is told from fakes."""
+
+    steps: Annotated[int, Meta(ge=1, le=10**9, description="Number of weight updates")] = 600
+    learning_rate: Annotated[
+        float, Meta(gt=0, le=1, description="AdamW's peak rate; it warms up, then falls to zero")
+    ] = 0.002
+    snapshots: Annotated[
+        int, Meta(ge=1, le=200, description="Times to validate and keep the weights")
+    ] = 5
+    encoder: Annotated[
+        str, Meta(description="lstm, bag (of words), a Hugging Face encoder's folder, or hf:NAME")
+    ] = "lstm"
+    start_from: StartFrom = ""
+    fakes: Annotated[
+        Literal["all", "both", "permuted", "sampled"],
+        Meta(description="For plain text. all adds sentences with one word edited to both"),
+    ] = "all"
+    with_scores: Annotated[
+        bool, Meta(description="Mix language_model's unsupervised scores into the rating")
+    ] = False
+    language_model: Annotated[
+        str, Meta(description="The lstm-lm that gives the vocabulary, word vectors and fakes")
+    ] = "lstm-lm"
+    word_size: Annotated[int, Meta(ge=4, le=2048, description="Size of word vectors")] = 80
+    hidden_size: Annotated[
+        int, Meta(ge=4, le=2048, description="Size of each direction of the BiLSTM")
+    ] = 128
+    layers: Annotated[int, Meta(ge=1, le=4, description="Layers of the BiLSTM")] = 2
+    classifier_size: Annotated[
+        int, Meta(ge=1, le=2048, description="Size of the classifier's hidden layer")
+    ] = 64
+    dropout: Dropout = 0.1
+    encoder_pace: EncoderPace = 0.04
+    frozen_layers: FrozenLayers = 3
+    shares: Shares = ""
+    max_length: Annotated[
+        int, Meta(ge=0, le=500, description="Leave out longer sentences of plain text; 0 keeps all")
+    ] = 18
+    dev_size: Annotated[
+        int, Meta(ge=1, le=5000, description="Most sentences of the first data set to hold out")
+    ] = 850
+
+
+@dataclass(frozen=True)
+class JudgeOptions:
+    language_model: Annotated[
+        str, Meta(description="For the unsupervised scores: an id, a folder or hf:NAME")
+    ] = "lstm-lm"

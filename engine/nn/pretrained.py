@@ -1,0 +1,117 @@
+"""Hugging Face models, through the optional `transformers` package.
+
+The network is used only to fetch a model that the user has named. No code is run from a model's
+folder, and only safetensors are read.
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from groundtree.engine.errors import InputError
+from groundtree.engine.nn.settings import HUB
+from groundtree.engine.nn.vocabulary import normalize
+
+FOLDER = "encoder"  # in a run: the configuration and the tokenizer, but not the weights
+
+
+def _transformers() -> Any:
+    try:
+        import transformers
+    except ImportError:
+        raise InputError(
+            "pretrained models need the transformers extra: pip install 'groundtree[transformers]'"
+        ) from None
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
+
+
+def fetch(kind: str, name: str, **arguments: Any) -> Any:
+    """`kind` is one of the package's Auto classes; `name` is a folder or a name on the hub."""
+    folder = Path(name).expanduser()
+    try:
+        return getattr(_transformers(), kind).from_pretrained(
+            str(folder) if folder.is_dir() else name, trust_remote_code=False, **arguments
+        )
+    except InputError:
+        raise
+    except Exception as error:  # the hub, the file formats and each architecture have their own
+        reason = str(error).strip().partition("\n")[0]
+        raise InputError(f"cannot load the pretrained model {name}: {reason}") from None
+
+
+def fetch_network(kind: str, name: str, **arguments: Any) -> Any:
+    return fetch(kind, name, use_safetensors=True, dtype=torch.float32, **arguments)
+
+
+class WordEncoder(nn.Module):
+    """A pretrained text encoder that gives one vector for each word."""
+
+    def __init__(self, network: Any, tokenizer: Any) -> None:
+        super().__init__()
+        self.network, self.tokenizer = network, tokenizer
+        self.size: int = network.config.hidden_size
+        self.most_pieces = min(tokenizer.model_max_length, network.config.max_position_embeddings)
+        self.pieces = lru_cache(maxsize=200_000)(self._pieces)
+
+    @staticmethod
+    def pretrained(name: str, layers: int, frozen: int) -> "WordEncoder":
+        """Its first `layers` layers (0 for all). The embeddings and `frozen` layers never learn."""
+        if not name.startswith(HUB) and not Path(name).expanduser().is_dir():
+            raise InputError(f"{name}: no such folder; write {HUB}NAME to fetch from Hugging Face")
+        config = fetch("AutoConfig", name := name.removeprefix(HUB))
+        config.num_hidden_layers = min(layers or 10**6, config.num_hidden_layers)
+        tokenizer = fetch("AutoTokenizer", name)
+        if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:
+            raise InputError(f"{name} is not a text encoder of BERT's kind")
+        network = fetch_network("AutoModel", name, config=config)
+        for label, parameter in network.named_parameters():
+            layer = re.search(r"\.(\d+)\.", label)
+            parameter.requires_grad = layer is not None and int(layer[1]) >= frozen
+        return WordEncoder(network, tokenizer)
+
+    @staticmethod
+    def blank(folder: Path) -> "WordEncoder":
+        """The encoder that `describe` wrote about, ready for its weights."""
+        if not folder.is_dir():
+            raise InputError(f"{folder} is missing, so the run cannot be loaded")
+        config = fetch("AutoConfig", str(folder))
+        network = _transformers().AutoModel.from_config(config, trust_remote_code=False)
+        return WordEncoder(network, fetch("AutoTokenizer", str(folder)))
+
+    def describe(self, folder: Path) -> None:
+        self.network.config.save_pretrained(folder)
+        self.tokenizer.save_pretrained(folder)
+
+    def _pieces(self, word: str) -> list[int]:
+        found: list[int] = self.tokenizer.encode(f" {normalize(word)}", add_special_tokens=False)
+        return found or [self.tokenizer.unk_token_id]
+
+    def forward(self, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """[sentences, longest + 2, size]: the start mark, the words, the end mark, then padding."""
+        start, end = [self.tokenizer.cls_token_id], [self.tokenizer.sep_token_id]
+        split = [[start, *map(self.pieces, words), end] for words in sentences]
+        longest = max(sum(map(len, words)) for words in split)
+        if longest > self.most_pieces:
+            limit = f"the encoder's limit is {self.most_pieces}"
+            raise InputError(f"a sentence has {longest:,} word pieces; {limit}")
+        ids = np.full((len(split), longest), self.tokenizer.pad_token_id)
+        mask = np.zeros_like(ids)
+        edges = np.zeros((2, len(split), max(map(len, split)), 1), dtype=np.int64)
+        for row, words in enumerate(split):
+            sizes = np.array([len(pieces) for pieces in words])
+            ends = sizes.cumsum()
+            ids[row, : ends[-1]], mask[row, : ends[-1]] = np.concatenate(words), 1
+            edges[:, row, : len(words), 0] = ends - sizes, ends - 1
+        pieces, attended, (first, last) = (
+            torch.from_numpy(array).to(self.network.device) for array in (ids, mask, edges)
+        )
+        states: Tensor = self.network(input_ids=pieces, attention_mask=attended).last_hidden_state
+        return (states.take_along_dim(first, dim=1) + states.take_along_dim(last, dim=1)) / 2

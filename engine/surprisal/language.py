@@ -1,0 +1,129 @@
+"""What a language model offers to any lab, and how one is found by name.
+
+```python
+model = load_language_model("lstm-lm")
+(log_probs,) = score(model, [Sentence.of("The dog barks.")])
+```
+"""
+
+import math
+import pkgutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from groundtree.engine import catalog
+from groundtree.engine.corpora.stimuli import Sentence
+from groundtree.engine.errors import InputError, quote
+from groundtree.engine.model import load
+from groundtree.engine.nn.settings import HUB
+from groundtree.engine.nn.vocabulary import Vocabulary
+from groundtree.engine.runs.folder import Run
+from groundtree.engine.surprisal.options import Search
+
+Floats = NDArray[np.float64]
+
+END = "⟨end⟩"
+
+_PRETRAINED = "groundtree.engine.surprisal.causal:load_causal"  # named, as it imports torch
+_DEFAULT = Search()
+
+
+class Analysis(NamedTuple):
+    """A parse of the words so far."""
+
+    brackets: str  # phrases that are still open have no closing bracket
+    log_prob: float  # of the words and the parse
+    parent: int  # which analysis of one word fewer it grew from
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One sentence of n tokens in detail."""
+
+    log_probs: Floats  # [n + 1]
+    outcomes: Sequence[str]  # [V]: everything that could come next
+    expected: NDArray[np.floating]  # [n + 1, V]: their probabilities before each token and the end
+    analyses: Sequence[Sequence[Analysis]] = ()  # after each token and the end, best first
+    units: NDArray[np.floating] | None = None  # [n, units]: activations after each token
+
+
+@runtime_checkable
+class LanguageModel(Protocol):
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """None for a model that can spell any word."""
+
+    def log_probs(
+        self, sentences: Sequence[Sentence], search: Search
+    ) -> Iterator[dict[int, Floats]]:
+        """Natural logs, of each token and then of the sentence's end; NaN where undefined.
+
+        They come a batch at a time in any order, keyed by the position of the sentence.
+        """
+
+    def trace(self, sentence: Sentence, search: Search) -> Trace: ...
+
+
+@runtime_checkable
+class Grammar(LanguageModel, Protocol):
+    """A model of words and trees. Its `log_probs` sum over the trees in a beam."""
+
+    def sampled_log_probs(
+        self, sentences: Sequence[Sentence], proposal: str, samples: int, seed: int
+    ) -> Iterator[dict[int, float]]:
+        """Of whole sentences, by importance sampling from a discriminative parser."""
+
+
+def load_language_model(name: str, device: str = "cpu") -> LanguageModel:
+    """A model's id, a run folder, a Hugging Face model's folder, or `hf:` and its name.
+
+    Only the prefix permits a download, so that a mistyped name never reaches the network.
+    """
+    folder = Path(name).expanduser()
+    if name.startswith(HUB) or (name not in catalog.specs() and (folder / "config.json").is_file()):
+        pretrained: LanguageModel = pkgutil.resolve_name(_PRETRAINED)(
+            name.removeprefix(HUB), device
+        )
+        return pretrained
+    if name not in catalog.specs() and not folder.is_dir():
+        raise InputError(
+            f"{quote(name)} is neither a model, such as ngram, lstm-lm or rnng, nor a folder; "
+            f"write {HUB}NAME to fetch a model from Hugging Face"
+        )
+    if not isinstance(model := load(name, device), LanguageModel):
+        raise InputError(f"{name} is not a language model: it gives words no probabilities")
+    return model
+
+
+def score(
+    model: LanguageModel, sentences: Sequence[Sentence], search: Search = _DEFAULT
+) -> list[Floats]:
+    """`log_probs`, in order and all at once."""
+    found = {at: each for batch in model.log_probs(sentences, search) for at, each in batch.items()}
+    return [found[at] for at in range(len(sentences))]
+
+
+def bits(log_probs: Floats) -> Floats:
+    return np.maximum(log_probs / -math.log(2), 0.0)  # rounding can put a sure thing below zero
+
+
+def stand_ins(model: LanguageModel, tokens: Sequence[str]) -> tuple[str, ...]:
+    """For each token, the spelling class that the model reads in its place; "" if it is known."""
+    return model.vocabulary.stand_ins(tokens) if model.vocabulary else ("",) * len(tokens)
+
+
+def name_of_run(run: Run) -> str:
+    shipped = (
+        spec.id for spec in catalog.specs().values() if spec.shipped.path.absolute() == run.path
+    )
+    return next(shipped, str(run.path))
+
+
+def label_of(name: str) -> str:
+    path = Path(name.removeprefix(HUB))
+    return f"{path.parent.name}/{path.name}" if path.name.startswith("seed-") else path.name or name

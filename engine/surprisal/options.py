@@ -1,0 +1,62 @@
+"""What can be set when text is scored."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from groundtree.engine.trees.options import MaxLength
+
+
+@dataclass(frozen=True)
+class Search:
+    """Of no effect on a model without trees."""
+
+    beam: Annotated[
+        int, Meta(ge=1, le=2000, description="Parses that rnng keeps after each action")
+    ] = 100
+    word_beam: Annotated[
+        int, Meta(ge=1, le=200, description="Parses that rnng keeps after each word")
+    ] = 10
+
+
+@dataclass(frozen=True)
+class DesignOptions:
+    """How a file of stimuli is read and summed up."""
+
+    beside: Annotated[
+        str,
+        Meta(
+            description="Further models, between commas: ids, folders or hf:NAME. auto is the "
+            "shipped ones for typed input, and none for a file"
+        ),
+    ] = "auto"
+    condition: Annotated[
+        str, Meta(description="The column of conditions, or several to cross, between commas")
+    ] = ""
+    region: Annotated[
+        str, Meta(description="Regions to compare, between commas; all is the whole sentence")
+    ] = ""
+    by: Annotated[str, Meta(description="A column by which to break the results down")] = ""
+    intervals: Annotated[
+        Literal["within", "between"],
+        Meta(description="within removes each item's mean, where items have every condition"),
+    ] = "within"
+    items: Annotated[
+        int, Meta(ge=0, le=10**9, description="Evaluate a sample of so many a group; 0 takes all")
+    ] = 0
+    rows: Annotated[
+        Literal["words", "tokens"],
+        Meta(description="Words are as typed, between spaces; tokens split off n't and commas"),
+    ] = "words"
+
+
+@dataclass(frozen=True)
+class SurprisalOptions(Search, DesignOptions):
+    units: Annotated[
+        str, Meta(description="LSTM units to show, such as 3,17; if empty, those that vary most")
+    ] = ""
+    max_length: MaxLength = 0
+    tokenize: Annotated[
+        Literal["auto", "no"], Meta(description="no takes what stands between spaces as a token")
+    ] = "auto"

@@ -1,0 +1,65 @@
+"""Means and rates with their 95% intervals."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+
+Key = TypeVar("Key", bound=Hashable)
+
+
+class Estimate(NamedTuple):
+    """The interval has no width if there is a single observation."""
+
+    mean: float
+    low: float
+    high: float
+    n: int
+
+
+def mean_of(values: Sequence[float], widening: float = 1) -> Estimate:
+    """With Student's t interval."""
+    from scipy.special import stdtrit
+
+    mean, n = float(np.mean(values)), len(values)
+    half = widening * stdtrit(n - 1, 0.975) * np.std(values, ddof=1) / n**0.5 if n > 1 else 0
+    return Estimate(mean, mean - float(half), mean + float(half), n)
+
+
+def rate_of(outcomes: Sequence[bool]) -> Estimate:
+    """With Wilson's interval."""
+    rate, n, z = float(np.mean(outcomes)), len(outcomes), 1.959964
+    centre, shrinking = rate + z * z / (2 * n), 1 + z * z / n
+    half = z * (rate * (1 - rate) / n + z * z / (4 * n * n)) ** 0.5
+    return Estimate(
+        rate, max(0, (centre - half) / shrinking), min(1, (centre + half) / shrinking), n
+    )
+
+
+def by_item(observations: Iterable[tuple[Key, str, float]]) -> dict[Key, dict[str, float]]:
+    """From (condition, item, value) to each item's mean in each condition. NaN is left out."""
+    cells: dict[Key, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for condition, item, value in observations:
+        if value == value:
+            cells[condition][item].append(value)
+    return {
+        condition: {item: sum(own) / len(own) for item, own in items.items()}
+        for condition, items in cells.items()
+    }
+
+
+def is_crossed(cells: Mapping[Key, Mapping[str, float]]) -> bool:
+    """Whether there are several conditions, and every item is in all of them."""
+    return len(cells) > 1 and len({frozenset(items) for items in cells.values()}) == 1
+
+
+def means_of(cells: Mapping[Key, Mapping[str, float]], within: bool) -> dict[Key, Estimate]:
+    """Intervals `within` items (Cousineau's, with Morey's correction) need a crossed design."""
+    if not (within and is_crossed(cells)):
+        return {condition: mean_of(list(items.values())) for condition, items in cells.items()}
+    items = list(next(iter(cells.values())))
+    table = np.array([[own[item] for item in items] for own in cells.values()])
+    centred = table - table.mean(axis=0) + table.mean()
+    widening = (len(cells) / (len(cells) - 1)) ** 0.5
+    return {key: mean_of(row, widening) for key, row in zip(cells, centred.tolist(), strict=True)}

@@ -1,0 +1,172 @@
+"""The language models, against plain versions and against the laws of probability."""
+
+import math
+import random
+from collections import Counter, defaultdict
+
+import numpy as np
+import pytest
+import torch
+
+import tiny_transformers
+from groundtree import engine
+from groundtree.engine.corpora.stimuli import Sentence
+from groundtree.engine.labs.syntax.ngram import KneserNey
+from groundtree.engine.surprisal.language import load_language_model, score
+from groundtree.engine.surprisal.options import Search
+
+SHIPPED = ["ngram", "lstm-lm", "rnng"]
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_next_word_probabilities_sum_to_one_and_are_those_that_are_scored(name):
+    model, sentence = load_language_model(name), Sentence.of("The zorbs didn't leave.")
+    search = Search(beam=500, word_beam=50)
+    trace, (scored,) = model.trace(sentence, search), score(model, [sentence], search)
+    # The RNNG's sum is over the trees that the search follows, so it lacks a little.
+    lack = 0.05 if name == "rnng" else 1e-6
+    assert ((1 - lack < trace.expected.sum(axis=1)) & (trace.expected.sum(axis=1) < 1.00001)).all()
+    ids = [*model.vocabulary.encode(sentence.tokens), -1]
+    picked = trace.expected[range(len(ids)), ids]
+    assert np.log(picked) == pytest.approx(scored, abs=0.35 if name == "rnng" else 1e-4)
+    assert trace.log_probs == pytest.approx(scored, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_word_is_scored_without_looking_ahead_or_at_other_sentences(name):
+    model = load_language_model(name)
+    texts = "The dog barks.", "The dog barks at the old man.", "No."
+    together = score(model, list(map(Sentence.of, texts)))
+    assert together[0][:3] == pytest.approx(together[1][:3], abs=1e-3)
+    assert together[2] == pytest.approx(score(model, [Sentence.of("No.")])[0], abs=1e-3)
+
+
+def plain_kneser_ney(sentences, size, order, discounts):
+    """Chen and Goodman's equations, with dictionaries."""
+    raw = Counter(
+        tuple(padded[start : start + n])
+        for padded in (["<s>", *ids, size] for ids in sentences)
+        for n in range(1, order + 1)
+        for start in range(len(padded) - n + 1)
+    )
+    before = Counter(gram[1:] for gram in raw)
+    following = defaultdict(dict)
+    for gram, count in raw.items():
+        if gram != ("<s>",):
+            is_raw = len(gram) == order or gram[0] == "<s>"
+            following[gram[:-1]][gram[-1]] = count if is_raw else before[gram]
+
+    def probability(context, word):
+        lower = probability(context[1:], word) if context else 1 / (size + 1)
+        if not (counts := following.get(context)):
+            return lower
+        cut = {token: discounts[len(context)][min(count, 3)] for token, count in counts.items()}
+        own = counts.get(word, 0) - cut.get(word, 0)
+        return (own + sum(cut.values()) * lower) / sum(counts.values())
+
+    return probability
+
+
+def random_text(count, seed):
+    rng = random.Random(seed)
+    return [rng.choices(range(9), range(9, 0, -1), k=rng.randint(1, 7)) for _ in range(count)]
+
+
+@pytest.mark.parametrize("order", [1, 2, 5])
+def test_kneser_ney_matches_the_plain_version(order):
+    model = KneserNey.count(text := random_text(300, 0), 10, order, least=1)
+    plain = plain_kneser_ney(text, 10, order, [each.discounts for each in model.orders])
+    for ids in [*random_text(20, 1), [9, 9, 0]]:
+        padded = ("<s>", *ids, 10)
+        wanted = [
+            math.log(plain(padded[max(0, at - order + 1) : at], padded[at]))
+            for at in range(1, len(padded))
+        ]
+        assert model.log_probs([ids])[0] == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("least", [1, 3, 1000])
+def test_a_pruned_table_still_sums_to_one_and_survives_saving(least, tmp_path):
+    model = KneserNey.count(random_text(300, 0), 10, 5, least)
+    model.save(tmp_path / "table")
+    loaded = KneserNey.load(tmp_path / "table", 10)
+    for ids in random_text(10, 2):
+        assert loaded.expected(ids) == pytest.approx(model.expected(ids))
+        assert loaded.expected(ids).sum(axis=1) == pytest.approx(1)
+    with pytest.raises(engine.InputError, match="does not fit its vocabulary"):
+        KneserNey.load(tmp_path / "table", 11)
+
+
+@pytest.mark.parametrize(
+    ("model", "settings"),
+    [
+        ("ngram", {}),
+        ("lstm-lm", {"steps": 120, "word_size": 16, "hidden_size": 32, "snapshots": 1}),
+    ],
+)
+def test_a_fresh_run_beats_chance(model, settings, tmp_path):
+    run = engine.train(model, tmp_path / "run", "toy-english", **settings)
+    tokens = len(load_language_model(str(run)).vocabulary.tokens)
+    assert engine.evaluate(run, "toy-english", seed=5)["perplexity"] < tokens / 3
+
+
+def test_samples_follow_the_seed():
+    assert engine.sample("lstm-lm", 4, seed=1) == engine.sample("lstm-lm", 4, seed=1)
+    assert len({*engine.sample("lstm-lm", 4, seed=1), *engine.sample("lstm-lm", 4, seed=2)}) == 8
+
+
+def test_the_pieces_of_a_pretrained_model_are_summed_to_words(tmp_path):
+    network, pieces = tiny_transformers.build(tmp_path / "tiny", "causal")
+    ids = [pieces[x] for x in ["[CLS]", "the", "dog", "##s", "can", "##not", "bark", "."]]
+    with torch.no_grad():
+        expected = network(torch.tensor([ids])).logits[0].log_softmax(dim=1)
+    bits = (-expected[range(7), ids[1:]] / math.log(2)).tolist()
+    (tmp_path / "a.txt").write_text("The dogs cannot bark.\nThe dog.\n")
+    lines = engine.predict("ngram", tmp_path / "a.txt", beside=str(tmp_path / "tiny"))
+    found = [float(line.split(",")[4]) for line in lines if line.startswith("1,tiny,")]
+    assert found == pytest.approx(
+        [bits[0], sum(bits[1:3]), sum(bits[3:5]), sum(bits[5:])], abs=1e-3
+    )
+    shown = engine.inspect("ngram", "The dog.", beside=str(tmp_path / "tiny"))["surprisal"]
+    assert shown.tracks[1].bits[0][-1] is None  # the end is undefined, not zero
+    trace = load_language_model(str(tmp_path / "tiny")).trace(Sentence.of("The dog."), Search())
+    assert trace.expected.sum(axis=1) == pytest.approx(1, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (" ", {}, "the sentence is empty"),
+        ("word " * 501, {}, "limit of 500 words"),
+        ("[a/b] [c/d] [e/f] [g/h]", {}, "more than 8 sentences"),
+        ("A dog.", {"beside": "gpt2"}, "write hf:NAME"),
+        ("A dog.", {"beside": "rnng-disc"}, "not a language model"),
+        ("A dog.", {"units": "5000"}, "units cannot be '5000'"),
+        ("absent.csv", {}, "no such file"),
+    ],
+    ids=lambda value: str(value)[:16],
+)
+def test_bad_typed_input(text, options, message):
+    with pytest.raises(engine.InputError, match=message):
+        engine.inspect("lstm-lm", text, **options)
+
+
+def test_without_the_extra_a_pretrained_model_says_what_it_needs(monkeypatch):
+    monkeypatch.setitem(__import__("sys").modules, "transformers", None)
+    with pytest.raises(engine.InputError, match=r"groundtree\[transformers\]"):
+        engine.inspect("ngram", "A dog.", beside="hf:anything")
+
+
+def test_the_views_of_a_sentence_agree():
+    results = engine.inspect("lstm-lm", "The [old /]zorb left.", choice=1)
+    shown, parses = results["surprisal"], results["parses"]
+    assert [own[:-1] for own in shown.sentences] == [
+        ("The", "old", "zorb", "left", "."),
+        ("The", "zorb", "left", "."),
+    ]
+    assert shown.steps == parses.steps == results["next"].steps == 5
+    assert all(track.stand_ins[1][1] for track in shown.tracks)
+    assert results["units"].columns[1] == "zorb (unknown)"
+    for before, beam in zip(parses.beams, parses.beams[1:], strict=False):
+        assert sum(reading.share for reading in beam) == pytest.approx(1)
+        assert all(each.brackets.startswith(before[each.parent].brackets) for each in beam)

@@ -1,0 +1,30 @@
+"""Hugging Face models with random weights, built in a folder so that no test needs the network."""
+
+import pytest
+
+PIECES = "[PAD] [UNK] [CLS] [SEP] [MASK] the dog ##s bark ##ed . does ##n ' t can ##not"
+
+
+def build(folder, kind, words=()):
+    transformers = pytest.importorskip("transformers")
+    import torch
+    from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
+
+    pieces = {piece: at for at, piece in enumerate(dict.fromkeys([*PIECES.split(), *words]))}
+    splitter = Tokenizer(models.WordPiece(pieces, unk_token="[UNK]"))
+    splitter.normalizer = normalizers.Lowercase()
+    splitter.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    marks = {f"{name}_token": f"[{name.upper()}]" for name in ("pad", "unk", "cls", "sep", "mask")}
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=splitter, bos_token="[CLS]", **marks
+    ).save_pretrained(folder)
+    torch.manual_seed(0)
+    sizes = {"vocab_size": len(pieces), "hidden_size": 32, "max_position_embeddings": 64}
+    sizes |= {"num_hidden_layers": 1, "num_attention_heads": 2}
+    if kind == "causal":
+        config = transformers.GPT2Config(**sizes, bos_token_id=2, eos_token_id=3)
+        network = transformers.GPT2LMHeadModel(config)
+    else:
+        network = transformers.BertModel(transformers.BertConfig(**sizes, intermediate_size=32))
+    network.save_pretrained(folder)
+    return network.eval(), pieces
