@@ -19,6 +19,7 @@ class Features:
 
     def __init__(self, names: Sequence[str] = ()) -> None:
         self.numbers = {name: at for at, name in enumerate(dict.fromkeys(["", *names]))}
+        self.learned = frozenset(names)  # those that came with weights
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -74,8 +74,13 @@ def _tuples(text: str) -> Tuples:
     return found
 
 
+def _arity(members: Tuples) -> int:
+    """An empty set is one of entities."""
+    return len(next(iter(members), ("",)))
+
+
 def _membership(members: Tuples, given: tuple[str, ...] = ()) -> Any:
-    if len(given) == max(map(len, members), default=1):
+    if len(given) == _arity(members):
         return given in members
     return lambda entity: _membership(members, (*given, entity))
 
@@ -140,8 +145,7 @@ class Grammar:
 
     @cached_property
     def types(self) -> dict[str, Type]:
-        arities = {name: max(map(len, own), default=1) for name, own in self.sets.items()}
-        predicates = {name: arrow(*"e" * arity, "t") for name, arity in arities.items()}
+        predicates = {name: arrow(*"e" * _arity(own), "t") for name, own in self.sets.items()}
         return LOGIC | dict.fromkeys(self.entities, "e") | predicates
 
     @cached_property

@@ -4,13 +4,14 @@ Each entry of a form is anchored at a word of its own, or floats. A feature is a
 a sentence holds arrays of their numbers, which serve both to score and to update.
 """
 
-from functools import cache
+import re
+from functools import cache, cached_property
 
 import numpy as np
 
 from groundtree.engine.labs.grounding.inputs import words_of
 from groundtree.engine.labs.grounding.weights import Features, Numbers
-from groundtree.engine.labs.grounding.worlds.base import World
+from groundtree.engine.labs.grounding.worlds.base import Token, World
 
 SPELLED, FLOATS = "a word is spelled like its entry", "an entry floats"
 FIRST, WITHIN, ONWARD = range(3)  # a step is the form's first, inside a clause, or begins another
@@ -51,6 +52,15 @@ class Templates:
                 for own in entries
             ]
         )
+
+    def knows(self, token: Token) -> bool:
+        """Whether it is a name, is spelled like an entry, or occurs in a feature with a weight."""
+        is_spelled = any(token.key in entry.spelling for entry in self.world.entries)
+        return bool(token.names) or is_spelled or token.key in self._learned_words
+
+    @cached_property
+    def _learned_words(self) -> set[str]:
+        return set(re.findall("“(.*?)”", "\n".join(self.features.learned)))
 
     def _table(self, names: object) -> Numbers:
         array = np.array(names, object)

@@ -60,7 +60,9 @@ def _gloss(parser: Parser, sentence: Sentence, form: Form, candidate: Candidate)
         show(parser.term(sentence, anchored[at], at)) if at in anchored else ""
         for at in range(len(sentence.tokens))
     )
-    return Gloss(tuple(token.text for token in sentence.tokens), notes, show_form(form))
+    tokens, knows = sentence.tokens, parser.templates.knows
+    unknown = tuple(at for at, token in enumerate(tokens) if not knows(token))
+    return Gloss(tuple(token.text for token in tokens), notes, show_form(form), unknown=unknown)
 
 
 def _features(parser: Parser, counts: Mapping[int, int], weights: Weights) -> Table:

@@ -78,10 +78,8 @@ class SemanticParser(Follower):
     ) -> None:
         super().__init__(settings, run, snapshot, device)
         features, (weights,) = load_tables(run.weights(snapshot), 1)
-        self.weights, self.parser = (
-            weights.astype(float),
-            cache(lambda world: Parser(world, features)),
-        )
+        self.weights = weights.astype(float)
+        self.parser = cache(lambda world: Parser(world, features))
 
     @staticmethod
     def trainer(

@@ -125,7 +125,7 @@ def _from_folder(folder: Path, _: object) -> list[Described]:
         (stem(name.removesuffix("-rel")), 1 + name.endswith("-rel")): members
         for name, members in read.predicates.items()
     }
-    sight = Sight(str(folder), tuple(read.things), labels, None, read.features)
+    sight = Sight(str(folder.absolute()), tuple(read.things), labels, None, read.features)
     return [Described(sight, text, own, place, folder.name) for place, text, own in read.texts]
 
 

@@ -7,11 +7,10 @@ from random import Random
 
 import numpy as np
 
-from groundtree.engine.errors import InputError, quote
 from groundtree.engine.events import Inspected
-from groundtree.engine.labs.grounding import scoring
 from groundtree.engine.labs.grounding.reading.environment import habitat
-from groundtree.engine.labs.grounding.reading.episode import CURSOR_MOVES, Episode, Reading
+from groundtree.engine.labs.grounding.reading.episode import Episode
+from groundtree.engine.labs.grounding.reading.inspection import inspect_episode
 from groundtree.engine.labs.grounding.reading.policy import Policy, Step
 from groundtree.engine.labs.grounding.settings import PolicySettings, TaskOptions
 from groundtree.engine.labs.grounding.weights import Features, load_tables, save_tables
@@ -19,13 +18,7 @@ from groundtree.engine.labs.grounding.worlds.base import Example, World
 from groundtree.engine.labs.grounding.worlds.learners import Attempt, Follower, Learner
 from groundtree.engine.labs.grounding.worlds.tasks import Task, read_task
 from groundtree.engine.model import Query
-from groundtree.engine.results import Choices, Result
-from groundtree.engine.results.bars import BarRow, Bars
-from groundtree.engine.results.composite import Film
-from groundtree.engine.results.meanings import Gloss
 from groundtree.engine.runs.folder import Run
-
-_VALUES_SHOWN = 6
 
 
 def _attempt(policy: Policy, example: Example) -> Attempt:
@@ -81,51 +74,4 @@ class ReadingPolicy(Follower):
         return _attempt(self.policy(world), example)
 
     def inspect(self, query: Query, options: TaskOptions, rival: Inspected | None) -> Inspected:
-        policy, example = self.policy(self.world), self.example(query)
-        world, names, episode = policy.world, policy.actions, Episode(policy.world, example)
-        if strange := [move for move in query.moves if move not in names]:
-            known = ", ".join((*names[:3], "…" * (len(names) > 5), *CURSOR_MOVES)).replace(
-                ", ,", ","
-            )
-            raise InputError(f"there is no move {quote(strange[0])}; there are {known}")
-        readings, actions = policy.play(episode, list(map(names.index, query.moves)))
-        outlooks = [policy.outlook(episode, reading) for reading in readings[:-1]]
-        chances = np.array(list(map(policy.chances, outlooks)), np.float32)
-
-        def gloss(reading: Reading) -> Gloss:
-            notes = [""] * len(episode.words)
-            for phrase, deeds in zip(episode.phrases, reading.deeds, strict=True):
-                notes[phrase[0]] = " ".join(names[deed] for deed in deeds)
-            under = () if episode.is_finished(reading) else episode.phrases[reading.cursor]
-            starts = tuple(phrase[0] for phrase in episode.phrases)
-            return Gloss(tuple(episode.words), tuple(notes), marked=tuple(under), breaks=starts)
-
-        def values(step: int) -> Bars:
-            rows: tuple[BarRow, ...] = ()
-            if step < len(actions):
-                own = policy.values(outlooks[step]).tolist()
-                best = sorted(range(len(own)), key=lambda a: (a != actions[step], -own[a]))
-                shown = sorted(best[:_VALUES_SHOWN], key=lambda action: -own[action])
-                rows = tuple(BarRow(names[action], (own[action],)) for action in shown)
-            return Bars("action", ("reward to come",), rows, absence="The episode is over.")
-
-        states, steps = [reading.state for reading in readings], range(len(readings))
-        said = ["The cursor is on the first phrase", *(names[action] for action in actions)]
-        films: dict[str, list[Result]] = {
-            "world": [world.draw(example, states[: step + 1]) for step in steps],
-            "cursor": list(map(gloss, readings)),
-            "values": list(map(values, steps)),
-        }
-        results: dict[str, Result] = {
-            name: Film(own.__getitem__, len(actions), 0, said.__getitem__)
-            for name, own in films.items()
-        }
-        legal = np.zeros(chances.shape, np.int8)
-        results["policy"] = Choices(names, chances, tuple(actions), legal, ("",))
-        outcome = world.outcome(states[-1])
-        answer, goal = world.show_outcome(outcome), example.outcome
-        right = "" if goal is None else world.show_outcome(goal)
-        late = "it ran out of time" * (not episode.is_finished(readings[-1]))
-        judged = scoring.verdict(outcome == goal if right else None, right)
-        summary = scoring.summary([f"Outcome: {answer}", judged, late], rival)
-        return Inspected(results, summary, query.text, right, answer, opens_at=0)
+        return inspect_episode(self.policy(self.world), self.example(query), query, rival)

@@ -107,6 +107,9 @@ class Policy:
             )
         return Outlook(numbers, self._matrix(percept.actions))
 
+    def knows(self, word: str) -> bool:
+        return word == "," or f"at first: {stem(word)}" in self.features.learned
+
     def chances(self, outlook: Outlook, heat: float = 1) -> Weights:
         scores = self.actor.scores(outlook) / heat
         odds: Weights = np.exp(scores - scores.max())

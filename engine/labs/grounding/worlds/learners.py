@@ -50,6 +50,7 @@ class Learner(ABC):
     """Training, a pass over the examples at a step."""
 
     device = "cpu"
+    lacking = "a confirmed answer"  # what an example needs to be learned from
 
     def __init__(self, settings: ParserSettings | PolicySettings, task: Task, seed: int) -> None:
         self.steps, self.world, self.seed = settings.steps, task.world, seed
@@ -64,8 +65,6 @@ class Learner(ABC):
         self.examples, self.dev = usable[kept_aside:], list(filter(has_answer, usable[:kept_aside]))
         if POD_BAY in (record.name for record in task.records) and not self.dev:
             self.dev = read_task([POD_BAY], _GENERATED_DEV, "dev", forms=False).examples
-
-    lacking = "a confirmed answer"
 
     def can_learn_from(self, example: Example) -> bool:
         return has_answer(example)

@@ -125,6 +125,7 @@ def test_updates_mend_a_prediction_and_leave_the_model_alone():
         found = engine.inspect("semantic-parser", "Unbolt the portal", gold="podBayDoors open")
         film = found["candidates"]
         assert [film.frame(at).rows[0].standing for at in (0, film.steps)] == ["wrong", "right"]
+    assert found["words"].frame(0).unknown == (0, 2)
     assert any("“portal”" in name for name, _ in found["weights"].frame(0).rows)
 
 
@@ -192,7 +193,8 @@ def test_the_policy_learns_from_reward(tmp_path):
 
 
 def test_taking_over_from_the_policy():
-    found = engine.inspect("reading-policy", "Make me a sandwich", moves=["open(door1)"])
+    found = engine.inspect("reading-policy", "Make me a wug", moves=["open(door1)"])
+    assert found["cursor"].frame(0).unknown == (3,)
     assert found["policy"].moves_until(1) == ("open(door1)",)
     assert found["policy"].probabilities.sum(1) == pytest.approx(1, abs=1e-5)
     with pytest.raises(InputError, match="no move 'fly'"):
