@@ -84,7 +84,8 @@ _PARSER = ModelSpec(
             "words",
             "Words",
             "strip",
-            "The word that each part of the chosen form is anchored at. A part without one floats.",
+            "The word that each part of the chosen form is anchored at. A part without one floats. "
+            "Words that training left without any weight are in dotted italics.",
         ),
         ViewSpec(
             "weights",
@@ -210,7 +211,8 @@ _POLICY = ModelSpec(
             "cursor",
             "Cursor",
             "strip",
-            "The phrase being read is part of the state. Under each phrase is what was done there.",
+            "The phrase being read is part of the state. Under each phrase is what was done there. "
+            "Words that it was not trained on are in dotted italics.",
         ),
         ViewSpec(
             "values",
@@ -287,6 +289,16 @@ LAB = Lab(
             "touched, and its text comes cut into phrases, which does much of the work for three "
             "steps. Neither has a way to undo what it did.",
             f"{_EXPERIMENTS}:probes",
+        ),
+        Experiment(
+            "grounding-routes",
+            "Following routes on the SAIL maps",
+            "semantic-parser and reading-policy learn from where each sentence ends, in four "
+            "passes over two maps, and are scored on the third. A sentence needs the right place "
+            "and heading, and a paragraph the right place. Settings were checked on a random "
+            "quarter of the sentences of grid and jelly; l had no part in that. One seed. Needs "
+            "the data set sail.",
+            f"{_EXPERIMENTS}:routes",
         ),
     ),
 )
