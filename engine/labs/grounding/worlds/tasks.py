@@ -70,8 +70,9 @@ def _files(name: str) -> list[Path]:
 
 def _world_of(path: Path, own: World | None) -> World:
     """What lies beside the file comes first, then the model's own, then the named data set."""
-    name = _FORMATS.get(format_suffix(path), (own or PodBay).name)
-    if format_suffix(path) not in _FORMATS:
+    if format_suffix(path) == ".xml":
+        raise InputError(f"{path}: questions go in a .jsonl file, and routes in a .settrc file")
+    if not (name := _FORMATS.get(format_suffix(path))):
         return own or pod_bay()
     pattern = f"{geoquery.DATABASE}*" if name == Geography.name else "map-*.xml*"
     beside = sorted(path.parent.glob(pattern))
