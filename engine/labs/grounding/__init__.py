@@ -273,6 +273,16 @@ LAB = Lab(
             f"{_EXPERIMENTS}:supervision",
         ),
         Experiment(
+            "grounding-perception",
+            "Weak against full supervision of perception",
+            "Can word classifiers be learned from denotations alone? scene-parser is trained from "
+            "those, and again with labels for which things each word is true of: on rendered "
+            "scenes, and on the data of Krishnamurthy and Kollar (2013), leaving out each "
+            "environment in turn. Settings were chosen with fl, mi, pa and the scenes 0, 4, 5 and "
+            "9 as the ones left out. One seed. Needs the data sets lsp_geoqa and lsp_scene.",
+            f"{_EXPERIMENTS}:perception",
+        ),
+        Experiment(
             "grounding-colours",
             "Unseen colour compositions",
             "Is a modifier a function, or only a vector? Compound names of the xkcd survey are "
