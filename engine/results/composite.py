@@ -57,6 +57,7 @@ class SideBySide(Result):
 
     parts: dict[str, Result]
     caption: str = ""
+    wraps: bool = False  # into several rows, rather than shrink them much
 
     def table(self) -> Table:
         tables = {title: part.table() for title, part in self.parts.items()}

@@ -23,4 +23,4 @@ def _views() -> dict[type, type[View[Any]]]:
 
 
 def view_of(result: Result) -> View[Any]:
-    return _views()[type(result)](result)
+    return next(_views()[kind] for kind in type(result).__mro__ if kind in _views())(result)

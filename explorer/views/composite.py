@@ -13,6 +13,7 @@ from groundtree.explorer.drawing.fonts import BOLD
 from groundtree.explorer.views import View, view_of
 
 _TITLE, _GAP = 22.0, 18.0
+_ACROSS_A_PAGE, _SMALLEST_WRAPPED = 2, 0.55
 
 
 def _paint_inside(canvas: Canvas, view: View[Any], size: QSizeF, room: QRectF) -> None:
@@ -65,21 +66,27 @@ class SideBySideView(View[SideBySide]):
     def __init__(self, result: SideBySide) -> None:
         super().__init__(result)
         self.views, self.caption = list(map(view_of, result.parts.values())), result.caption
-        count = len(self.views)
         if all(view.key == self.views[0].key for view in self.views):
             self.key = self.views[0].key
+        count = min(len(self.views), _ACROSS_A_PAGE if result.wraps else len(self.views))
         self.natural_width = count * (max(view.natural_width for view in self.views) + _GAP) - _GAP
         self.least_width = count * (max(view.least_width for view in self.views) + _GAP) - _GAP
 
     def layout(self, width: float, height: float | None) -> QSizeF:
-        self.wide = (width + _GAP) / len(self.views) - _GAP
+        self.across = len(self.views)
+        if self.result.wraps:
+            least = _SMALLEST_WRAPPED * max(view.natural_width for view in self.views)
+            self.across = max(1, min(self.across, int((width + _GAP) // (least + _GAP))))
+        self.wide = (width + _GAP) / self.across - _GAP
         self.sizes = [view.layout(self.wide, height and height - _TITLE) for view in self.views]
         self.tall = max(size.height() * min(1, self.wide / size.width()) for size in self.sizes)
-        return QSizeF(width, _TITLE + self.tall)
+        rows = -(-len(self.views) // self.across)
+        return QSizeF(width, rows * (_TITLE + self.tall + _GAP) - _GAP)
 
     def paint(self, canvas: Canvas, step: int) -> None:
         parts = zip(self.result.parts, self.views, self.sizes, strict=True)
         for at, (title, view, size) in enumerate(parts):
-            left = at * (self.wide + _GAP)
-            canvas.text(left, _TITLE / 2 - 2, fonts.elide(title, self.wide, BOLD), BOLD)
-            _paint_inside(canvas, view, size, QRectF(left, _TITLE, self.wide, self.tall))
+            row, column = divmod(at, self.across)
+            left, top = column * (self.wide + _GAP), row * (_TITLE + self.tall + _GAP)
+            canvas.text(left, top + _TITLE / 2 - 2, fonts.elide(title, self.wide, BOLD), BOLD)
+            _paint_inside(canvas, view, size, QRectF(left, top + _TITLE, self.wide, self.tall))
