@@ -2,6 +2,7 @@
 
 from groundtree.engine.errors import InputError
 from groundtree.engine.verbs import (
+    compare,
     evaluate,
     experiment,
     inspect,
@@ -9,11 +10,13 @@ from groundtree.engine.verbs import (
     predict,
     sample,
     score,
+    search,
     train,
 )
 
 __all__ = [
     "InputError",
+    "compare",
     "evaluate",
     "experiment",
     "inspect",
@@ -21,5 +24,6 @@ __all__ = [
     "predict",
     "sample",
     "score",
+    "search",
     "train",
 ]

@@ -1,13 +1,16 @@
 """Which labs and models exist. Cheap to import: a model's code is named here, not loaded.
 
-Each package in `labs` declares a `LAB`, and that is all it takes to be found.
+Each package in `labs` declares a `LAB`, and that is all it takes to be found. Other packages
+offer theirs through the entry point group `PLUG_INS`.
 """
 
 import importlib
+import logging
 import pkgutil
 from collections.abc import Callable, Container
 from dataclasses import dataclass, replace
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
@@ -15,6 +18,8 @@ from groundtree import assets
 from groundtree.engine import labs as lab_packages
 from groundtree.engine.errors import InputError, quote
 from groundtree.engine.runs.folder import Run
+
+PLUG_INS = "groundtree.labs"
 
 Slot = Literal["main", "strip", "side", "lower-side"]
 
@@ -51,10 +56,11 @@ class ModelSpec:
     samples: bool = False  # whether it can generate inputs of its own
     examples_of: Callable[[Run], tuple[Example, ...]] | None = None  # if runs differ in their input
     unshipped: str = ""  # for a model that comes without weights: what to do to get some
+    folder: Path | None = None  # of the trained run, for a model from another package
 
     @property
     def shipped(self) -> Run:
-        return Run(Path(assets.__file__).parent / "models" / self.id)
+        return Run(self.folder or Path(assets.__file__).parent / "models" / self.id)
 
     def view(self, name: str) -> ViewSpec:
         for view in self.views:
@@ -98,15 +104,30 @@ class Lab:
     gold_hint: str = ""  # if given, the right answer can be pasted in
     scores_tree_files: bool = False  # whether Corpus can score the trees of another program
     suffixes: tuple[str, ...] = ()  # of data files that no other lab reads
+    signatures: tuple[tuple[str, str], ...] = ()  # a pattern in a file's opening, and its model
     input_lines: int = 1  # with more, the input is an editor that is answered as it is typed in
     experiments: tuple[Experiment, ...] = ()
+
+
+def _plug_in(lab: Lab, found: dict[str, Lab]) -> None:
+    """A lab with the id of an existing one adds its models to that."""
+    taken = {spec.id for own in found.values() for spec in own.models}
+    if clashes := taken & {spec.id for spec in lab.models}:
+        raise ValueError(f"there already is a model called {min(clashes)}")
+    old = found.get(lab.id)
+    found[lab.id] = replace(old, models=old.models + lab.models) if old else lab
 
 
 @cache
 def labs() -> tuple[Lab, ...]:
     packages = pkgutil.iter_modules(lab_packages.__path__, f"{lab_packages.__name__}.")
-    found = (importlib.import_module(package.name).LAB for package in packages)
-    return tuple(sorted(found, key=lambda lab: lab.position))
+    found = {lab.id: lab for lab in (importlib.import_module(p.name).LAB for p in packages)}
+    for entry in metadata.entry_points(group=PLUG_INS):
+        try:
+            _plug_in(entry.load(), found)
+        except Exception as error:  # another package's fault must not stop this one
+            logging.getLogger("groundtree").warning(f"{entry.value} is left out: {error!r}")
+    return tuple(sorted(found.values(), key=lambda lab: lab.position))
 
 
 def specs() -> dict[str, ModelSpec]:

@@ -1,11 +1,29 @@
 """Failures that are the user's to mend, as opposed to bugs."""
 
+import re
+
+_NO_MEMORY = re.compile("out of memory|can't allocate memory|not enough memory")
+
 
 class InputError(Exception):
     """Bad input. The message is one line that names the cause, and the place if there is one."""
 
 
-def describe(error: InputError | OSError) -> str:
+def _is_out_of_memory(error: BaseException) -> bool:
+    """Torch says so in its own words on each kind of device."""
+    said = isinstance(error, RuntimeError) and _NO_MEMORY.search(str(error))
+    return isinstance(error, MemoryError) or bool(said)
+
+
+def is_foreseen(error: BaseException) -> bool:
+    """Whether one line says all that the user needs to know."""
+    return isinstance(error, InputError | OSError) or _is_out_of_memory(error)
+
+
+def describe(error: BaseException) -> str:
+    if _is_out_of_memory(error):
+        device = "the GPU" if re.search("CUDA|MPS", str(error)) else "the computer"
+        return f"{device} ran out of memory; use a smaller batch_size, model or input"
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     return str(error)

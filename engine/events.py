@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from groundtree.engine.results import Column, Result, Row, Table
+from groundtree.engine.results.base import Results
 
 Metrics = dict[str, float | int | str | None]
 
@@ -76,6 +77,9 @@ class Report:
     metrics: Metrics
     headline: str
     results: dict[str, Result] = field(default_factory=dict)
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return Results(self.results, self.headline)._repr_mimebundle_()
 
 
 Event = Progress | Note | Output | Inspected | Learned | Listed | Scored | Report

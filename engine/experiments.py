@@ -15,10 +15,11 @@ import msgspec
 
 from groundtree.engine import catalog
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Metrics, Note, Report
+from groundtree.engine.events import Event, Metrics, Note, Output, Report
 from groundtree.engine.files import write_file
 from groundtree.engine.results import Curves, Points, Result, Table
 from groundtree.engine.results.curves import Means
+from groundtree.engine.runs.executors import Task, choose_executor, together
 
 FORMAT = 1
 RECORD = "experiment.json"
@@ -103,16 +104,30 @@ def _run(experiment: catalog.Experiment, quick: bool) -> Generator[Event, None, 
     )
 
 
+def _reporting(name: str, quick: bool) -> Iterator[Event]:
+    """On a cluster's worker, which need not see the user's folders: the outcome is sent back."""
+    outcome = yield from _run(catalog.experiment(name), quick)
+    yield Output([msgspec.json.encode(outcome).decode()])
+
+
+def _run_on(cluster: str, name: str, quick: bool) -> Generator[Event, None, Outcome]:
+    for event in together(choose_executor(cluster), {name: Task(_reporting, (name, quick))}):
+        if isinstance(event, Output):
+            outcome = msgspec.json.decode(event.lines[0], type=Outcome)
+        else:
+            yield event
+    return outcome
+
+
 def experimenting(
-    name: str, quick: bool, folder: Path | None, *, recorded: bool = False
+    name: str, quick: bool, folder: Path | None, cluster: str = "", *, recorded: bool = False
 ) -> Iterator[Event]:
     """Run it, or take its `recorded` result. The `Report` comes last, once `folder` holds it."""
     experiment = catalog.experiment(name)
     if folder:
         _prepare(folder, name)
-    outcome = (
-        read_outcome(experiment.recorded) if recorded else (yield from _run(experiment, quick))
-    )
+    running = _run_on(cluster, name, quick) if cluster else _run(experiment, quick)
+    outcome = read_outcome(experiment.recorded) if recorded else (yield from running)
     if not outcome:
         raise InputError(f"{name} has no recorded result")
     if recorded:

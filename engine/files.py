@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from platformdirs import user_data_path
+
 from groundtree.engine.errors import InputError
 
 DRAFT_SUFFIX = ".draft"
+
+
+def home_folder() -> Path:
+    """Where the app keeps what the user makes in it."""
+    return Path(os.environ.get("GROUNDTREE_HOME") or user_data_path("groundtree")).absolute()
 
 
 @contextmanager

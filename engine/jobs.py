@@ -3,13 +3,14 @@
 The app runs these in worker processes; `verbs` runs them to the end for scripts and the terminal.
 """
 
+import pkgutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from groundtree.engine import catalog
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Inspected, Output
+from groundtree.engine.events import Event, Inspected, Note, Output
 from groundtree.engine.model import Query, load
 from groundtree.engine.settings import build, check_seed, fields
 
@@ -58,3 +59,8 @@ def sampling(
         raise InputError(f"the number of samples must be between 1 and {MAX_SAMPLES:,}")
     chosen = _options(model, options)
     yield Output(load(model).sample(count, chosen, check_seed(seed)))
+
+
+def device_name() -> Iterator[Event]:
+    """The window cannot ask torch itself, and must not even import what does."""
+    yield Note(pkgutil.resolve_name("groundtree.engine.runs.devices:usual_device_name")())

@@ -14,6 +14,8 @@ from groundtree.engine.events import Event, Inspected
 from groundtree.engine.runs.folder import Data, Run
 from groundtree.engine.settings import build
 
+Phrases = set[tuple[int, int]]
+
 
 @dataclass(frozen=True)
 class Query:
@@ -66,6 +68,10 @@ class Model(ABC):
     @abstractmethod
     def evaluate(self, data: str, options: Any, seed: int) -> Iterator[Event]:
         """Yield the data as `Listed`, then `Scored` rows and `Report`s."""
+
+    def phrases(self, data: str, options: Any) -> list[Phrases]:
+        """For a model that finds its own trees: those of every sentence, to compare runs by."""
+        return []
 
     def sample(self, count: int, options: Any, seed: int) -> list[str]:
         """Inputs drawn from the model, if its spec says that it `samples`."""

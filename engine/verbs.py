@@ -10,12 +10,15 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from groundtree.engine import catalog, jobs
-from groundtree.engine.events import Event, Metrics, Note, Output, Report
+from groundtree.engine.events import Event, Listed, Metrics, Note, Output, Report
 from groundtree.engine.experiments import experimenting
 from groundtree.engine.model import Query
-from groundtree.engine.results import Result
-from groundtree.engine.runs.training import training
+from groundtree.engine.results import Result, Table
+from groundtree.engine.results.base import Results
+from groundtree.engine.runs.comparing import comparing
+from groundtree.engine.runs.sweeps import Grid, Sweep, sweeping
 from groundtree.engine.trees.files import scoring
+from groundtree.engine.trees.search import COLUMNS, searching
 
 Kind = TypeVar("Kind")
 Listener = Callable[[Event], object]
@@ -64,7 +67,8 @@ def inspect(
     """One input's results, by the names of the model's views."""
     first, second = map(catalog.name_of, (model, compare))
     query = Query(first, text, gold, tuple(moves), choice, second, snapshot, options)
-    return next(jobs.inspection(query)).results
+    found = next(jobs.inspection(query))
+    return Results(found.results, found.summary)
 
 
 def predict(
@@ -112,10 +116,13 @@ def experiment(
     *,
     quick: bool = False,
     recorded: bool = False,
+    cluster: str = "",
     listener: Listener | None = None,
 ) -> Report:
     """Run an experiment, or take its recorded result: a headline, metrics, tables and plots."""
-    events = experimenting(name, quick, Path(folder) if folder else None, recorded=recorded)
+    events = experimenting(
+        name, quick, Path(folder) if folder else None, recorded=recorded, cluster=cluster
+    )
     return _collect(events, Report, listener)[-1]
 
 
@@ -125,11 +132,42 @@ def train(
     data: Location | Sequence[Location] = (),
     *,
     seed: int | None = None,
+    seeds: int | None = None,
+    grid: Grid | None = None,
+    cluster: str = "",
+    jobs: int | None = None,
     device: str = "auto",
     listener: Listener | None = None,
     **settings: Any,
 ) -> Path:
-    """Train into the folder `run`, or resume it. The folder can then be used as a model."""
+    """Train into the folder `run`, or resume it. The folder can then be used as a model.
+
+    With `seeds` or a `grid`, it holds a run for each, which `compare` sums up.
+    """
     names = [str(data)] if isinstance(data, Location) else list(map(str, data))
-    _collect(training(model, Path(run), names, settings, seed, device), Report, listener)
+    sweep = Sweep(
+        catalog.name_of(model), Path(run).expanduser(), names, settings, seed, seeds, grid, device
+    )
+    _collect(sweeping(sweep, cluster, jobs), Report, listener)
     return Path(run)
+
+
+def compare(
+    *runs: Location,
+    data: Location | None = None,
+    metrics: Sequence[str] = (),
+    device: str = "auto",
+    listener: Listener | None = None,
+    **options: Any,
+) -> Report:
+    """Each group's scores and learning curves, as means over its seeds with 95% intervals."""
+    events = comparing(
+        list(map(Path, runs)), None if data is None else str(data), metrics, options, device
+    )
+    return _collect(events, Report, listener)[-1]
+
+
+def search(pattern: str, data: Location, *, listener: Listener | None = None) -> Table:
+    """The phrases of a treebank that match a tree pattern, such as `NP < PP`."""
+    listings = _collect(searching(pattern, str(data)), Listed, listener)
+    return Table(COLUMNS, tuple(row for listed in listings for row in listed.rows))

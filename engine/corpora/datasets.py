@@ -51,7 +51,9 @@ def _files_of_part(folder: Path, part: str) -> list[Path]:
     # CoLA comes both raw and tokenised, and has an out-of-domain dev part too.
     pattern = "raw/in_domain_*" if folder.name == "cola" else "[!.]*"
     files = [path for path in sorted(folder.glob(pattern)) if path.is_file()]
-    found = [path for path in files if part in re.split(r"[_.]", path.name.lower())]
+    # MultiNLI's held-out part is published as dev_matched.
+    wanted = {part, "matched"} if part == "val" else {part}
+    found = [path for path in files if wanted & set(re.split(r"[_.]", path.name.lower()))]
     if not found:
         names = some([path.name for path in files])
         raise InputError(f"{folder.name} has no part {quote(part)}; its files are {names}")
@@ -80,7 +82,10 @@ def locate(name: str) -> Path | list[Path]:
     base, _, split = name.rpartition(":")
     folder = locate(base) if Path(base).name in (*_SPLITS, *_FILES_BY_PART) else None
     if not isinstance(folder, Path):
-        raise InputError(f"{name}: no such file or folder, and no such data set in {data_folder()}")
+        raise InputError(
+            f"{name}: no such file or folder, and no such data set in {data_folder()}; "
+            "`groundtree data` lists those that can be downloaded"
+        )
     if folder.name in _FILES_BY_PART:
         return _files_of_part(folder, split)
     splits = _SPLITS[folder.name](folder)

@@ -2,9 +2,10 @@
 
 import csv
 import io
+import pkgutil
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,7 +18,7 @@ _TEX = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"}
-    | {"−": "$-$", "≤": r"$\leq$", "₂": "$_2$", "\u00a0": "~"}
+    | {"−": "$-$", "≤": r"$\leq$", "₂": "$_2$", "±": r"$\pm$", "\u00a0": "~"}
 )
 
 
@@ -107,6 +108,24 @@ class Result(ABC):
     def json(self) -> dict[str, Any]:
         fields = msgspec.to_builtins(self, enc_hook=lambda array: array.tolist())
         return {"type": type(self).__name__, **fields}
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        return Results({"": self})._repr_mimebundle_()
+
+
+class Results(dict[str, Result]):
+    """Results by name, which a notebook shows as pictures."""
+
+    def __init__(self, results: Mapping[str, Result], headline: str = "") -> None:
+        super().__init__(results)
+        self.headline = headline
+
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        # The drawing code is found by name, so that only a notebook ever loads Qt.
+        draw = pkgutil.resolve_name("groundtree.explorer.export.notebook:html_of")
+        texts = (f"{name}\n{result.text()}".strip() for name, result in self.items())
+        text = "\n\n".join(filter(None, [self.headline, *texts]))
+        return {"text/html": draw(self, self.headline), "text/plain": text}
 
 
 def narration(results: Iterable[Result], step: int) -> str:

@@ -27,3 +27,8 @@ def autocast(device: torch.device, precision: str) -> torch.autocast:
     else:
         use_bf16 = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(device.type, torch.bfloat16, enabled=use_bf16)
+
+
+def usual_device_name() -> str:
+    device = choose_device("auto")
+    return torch.cuda.get_device_name(device) if device.type == "cuda" else device.type.upper()

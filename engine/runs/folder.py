@@ -47,6 +47,11 @@ class Run:
     def checkpoint(self) -> Path:
         return self.path / "checkpoint.safetensors"
 
+    @property
+    def lock(self) -> Path:
+        """Held by whichever process is training the run."""
+        return self.path / ".lock"
+
     def weights(self, snapshot: int | None = None) -> Path:
         """The weights that did best on validation data, or those kept at a given step."""
         if snapshot is None:

@@ -19,7 +19,6 @@ from groundtree.engine.runs.folder import FORMAT, Record, Run
 from groundtree.engine.settings import as_dict, build, check_seed
 
 DEFAULT_SEED = 1
-MAX_SEEDS = 1000
 
 
 def _refuse_changes(run: Run, old: Record, new: Record) -> None:
@@ -48,22 +47,6 @@ def _previous(run: Run, spec: catalog.ModelSpec) -> Record | None:
     if run.path.exists() and (not run.path.is_dir() or any(run.path.glob("[!.]*"))):
         raise InputError(f"{run.path} exists and is not a run; choose a new or empty folder")
     return None
-
-
-def seeded_folders(
-    folder: Path, first: int | None, count: int | None
-) -> list[tuple[int | None, Path]]:
-    """A group of runs is a folder that holds one run for each seed."""
-    if count is None:
-        return [(first, folder)]
-    if not 1 <= count <= MAX_SEEDS:
-        raise InputError(f"the number of seeds must be between 1 and {MAX_SEEDS:,}")
-    if count == 1 and not any(folder.glob("seed-*")):
-        return [(first, folder)]
-    if Run(folder).exists:
-        raise InputError(f"{folder} is a single run; choose a new folder for several seeds")
-    first = DEFAULT_SEED if first is None else first
-    return [(seed, folder / f"seed-{seed}") for seed in range(first, first + count)]
 
 
 def training(
@@ -96,7 +79,7 @@ def training(
     )
     run.path.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(run.path / ".lock").acquire(blocking=False)
+        lock = FileLock(run.lock).acquire(blocking=False)
     except Timeout:
         raise InputError(f"{run.path} is being trained by another process") from None
     with lock:

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from typing import Any, Literal, cast
 
-from groundtree.engine.errors import InputError, describe
+from groundtree.engine.errors import describe, is_foreseen
 from groundtree.engine.events import Event
 
 Work = Callable[..., Iterator[Event]]
@@ -34,16 +34,15 @@ def _leave_with_parent() -> None:
     os._exit(1)  # every file is written atomically, so any moment is a safe one
 
 
-def _run(pipe: Connection, work: Work, arguments: tuple[Any, ...]) -> Ended:
+def run_job(send: Callable[[Event], bool], work: Work, arguments: tuple[Any, ...]) -> Ended:
+    """`send` tells whether to go on."""
     try:
         with closing(cast(Generator[Event, None, None], work(*arguments))) as events:
-            for event in events:
-                pipe.send(event)
-                if pipe.poll():  # during a job, the only message is a request to stop
-                    return Ended("cancelled")
-    except (InputError, OSError) as error:
-        return Ended("refused", describe(error))
+            if not all(map(send, events)):
+                return Ended("cancelled")
     except Exception as error:
+        if is_foreseen(error):
+            return Ended("refused", describe(error))
         traceback.print_exc()
         return Ended("failed", f"unexpected {type(error).__name__}: {error}")
     return Ended("done")
@@ -56,10 +55,15 @@ def _serve(pipe: Connection, background: bool) -> None:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
     if background and hasattr(os, "nice"):
         os.nice(10)
+
+    def send(event: Event) -> bool:
+        pipe.send(event)
+        return not pipe.poll()  # during a job, the only message is a request to stop
+
     with suppress(EOFError, BrokenPipeError):
         while True:
             if job := pipe.recv():
-                pipe.send(_run(pipe, *job))
+                pipe.send(run_job(send, *job))
 
 
 class Worker:

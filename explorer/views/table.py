@@ -3,6 +3,7 @@
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.results import Table
+from groundtree.engine.results.estimates import Estimates
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Choose
 from groundtree.explorer.drawing.fonts import BODY, SMALL_BOLD
@@ -62,3 +63,19 @@ class TableView(View[Table]):
             for column, cell in enumerate(cells):
                 grid.cell(canvas, rect.center().y(), column, cell, BODY)
         grid.paint_heading(canvas)
+
+
+class EstimatesView(View[Estimates]):
+    flows = True
+
+    def __init__(self, result: Estimates) -> None:
+        super().__init__(result)
+        self.view = view = TableView(result.grid())
+        self.caption = view.caption
+        self.least_width, self.natural_width = view.least_width, view.natural_width
+
+    def layout(self, width: float, height: float | None) -> QSizeF:
+        return self.view.layout(width, height)
+
+    def paint(self, canvas: Canvas, step: int) -> None:
+        self.view.paint(canvas, step)
