@@ -1,4 +1,4 @@
-"""Make a finished run the shipped model: `python scripts/ship.py RUN`.
+"""Make a finished run the shipped model: `python scripts/ship.py RUN [SNAPSHOT ...]`.
 
 The card beside the weights gives the command that trains each model; bring it up to date by hand.
 """
@@ -15,4 +15,7 @@ if __name__ == "__main__":
     for path in run.path.glob("[!.]*"):
         if path.is_file() and path != run.checkpoint:
             shutil.copyfile(path, spec.shipped.path / path.name)
+    for step in map(int, sys.argv[2:]):
+        spec.shipped.weights(step).parent.mkdir(exist_ok=True)
+        shutil.copyfile(run.weights(step), spec.shipped.weights(step))
     print(spec.shipped.path)

@@ -1,0 +1,208 @@
+"""Latent trees: classifiers that build a tree over their input, from three of the lectures."""
+
+from dataclasses import replace
+from typing import Any
+
+from groundtree.engine.catalog import Experiment, Lab, ModelSpec, ViewSpec
+from groundtree.engine.labs.latent import settings, views
+from groundtree.engine.labs.latent.examples import BY_TASK, EXPRESSIONS, SENTENCES, examples_of
+from groundtree.engine.settings import with_defaults
+
+_PACKAGE = "groundtree.engine.labs.latent"
+_NEURAL = "neural:NeuralModel"
+
+
+def _spec(
+    id: str,
+    summary: str,
+    citation: str,
+    kind: type,
+    shown: tuple[ViewSpec, ...],
+    implementation: str = _NEURAL,
+    **defaults: Any,
+) -> ModelSpec:
+    batches = {"batch_size": 128} if implementation == _NEURAL else {}
+    return ModelSpec(
+        id,
+        summary,
+        citation,
+        f"{_PACKAGE}.{implementation}",
+        with_defaults(kind, **batches | defaults),
+        settings.ClassifierOptions,
+        shown,
+        EXPRESSIONS,
+        default_data="generated-listops",
+        examples_of=examples_of,
+    )
+
+
+def _on_task(spec: ModelSpec, ending: str, what: str, data: str, **defaults: Any) -> ModelSpec:
+    """The same model, shipped for a second task and with settings that suit it."""
+    return replace(
+        spec,
+        id=f"{spec.id}-{ending}",
+        summary=f"{spec.id}, trained for {what}",
+        settings=with_defaults(spec.settings, vectors="glove", **defaults),
+        default_data=data,
+        examples=BY_TASK.get(defaults["task"], SENTENCES),
+    )
+
+
+_BEAM = _spec(
+    "beam-tree",
+    "Beam search over merges; it learns the structure of ListOps from answers alone",
+    "Ray Chowdhury and Caragea 2023, Efficient beam tree recursion",
+    settings.BeamSettings,
+    views.BEAM,
+    learning_rate=0.003,
+)
+_TREE = _spec(
+    "tree-lstm",
+    "A TreeLSTM on parser, balanced, random, left- or right-branching trees",
+    "Tai, Socher and Manning 2015, Improved semantic representations from tree-structured LSTMs",
+    settings.TreeSettings,
+    views.GIVEN,
+    learning_rate=0.01,
+)
+_SPINN = _spec(
+    "spinn",
+    "A shift-reduce parser and a TreeLSTM in one, taught by parses",
+    "Bowman et al. 2016, A fast unified model for parsing and sentence understanding",
+    settings.SpinnSettings,
+    views.SHIFT_REDUCE,
+    learning_rate=0.01,
+)
+_RL_SPINN = _spec(
+    "rl-spinn",
+    "SPINN whose parser learns from the task's reward, by REINFORCE",
+    "Yogatama et al. 2017, Learning to compose words into sentences with reinforcement learning",
+    settings.RlSpinnSettings,
+    views.SHIFT_REDUCE,
+    learning_rate=0.01,
+)
+_GUMBEL = _spec(
+    "st-gumbel",
+    "Merges the best pair of neighbours at each level; learns by straight-through gradients",
+    "Choi, Yoo and Lee 2018, Learning to compose task-specific tree structures",
+    settings.GumbelSettings,
+    views.GUMBEL,
+    learning_rate=0.01,
+)
+_CHART = _spec(
+    "soft-chart",
+    "A chart in which every span blends all its splits",
+    "Maillard, Clark and Yogatama 2019, Jointly learning sentence embeddings and syntax",
+    settings.ChartSettings,
+    views.CHART,
+    learning_rate=0.01,
+    batch_size=64,
+    longest=16,
+)
+_BASELINES = (
+    _spec(
+        "lstm-encoder",
+        "Baseline: a left-to-right, right-to-left or bidirectional LSTM",
+        "Hochreiter and Schmidhuber 1997, Long short-term memory",
+        settings.LstmSettings,
+        views.FLAT,
+        learning_rate=0.01,
+    ),
+    _spec(
+        "cnn-encoder",
+        "Baseline: two convolutions and the largest value of each feature",
+        "Kim 2014, Convolutional neural networks for sentence classification",
+        settings.EncoderSettings,
+        views.FLAT,
+    ),
+    _spec(
+        "word-average",
+        "Baseline: a plain or weighted average of word vectors",
+        "Arora, Liang and Ma 2017, A simple but tough-to-beat baseline for sentence embeddings",
+        settings.AverageSettings,
+        views.FLAT,
+    ),
+    _spec(
+        "naive-bayes",
+        "Baseline: naive Bayes on the words of the input",
+        "Wang and Manning 2012, Baselines and bigrams",
+        settings.CountingSettings,
+        views.FLAT,
+        "counting:BayesModel",
+    ),
+    _spec(
+        "svm",
+        "Baseline: a linear support vector machine on the words of the input",
+        "Wang and Manning 2012, Baselines and bigrams",
+        settings.CountingSettings,
+        views.FLAT,
+        "counting:SvmModel",
+    ),
+)
+SENTIMENT: dict[str, Any] = {
+    "task": "sst2",
+    "dropout": 0.25,
+    "learning_rate": 0.002,
+    "vocabulary": 12_000,
+}
+INFERENCE: dict[str, Any] = SENTIMENT | {"task": "nli", "vocabulary": 5000, "batch_size": 64}
+
+LAB = Lab(
+    id="latent",
+    title="Latent trees",
+    summary="Structure learned from a task",
+    position=2,
+    input_hint="Type an expression, a sentence, or premise | hypothesis, as the model's task is",
+    data_hint="ListOps, SST, an inference set, a table of sentence and label, or a name: sst:dev",
+    gold_hint="A tree such as ( ( A boy ) ( drags sleds ) ). Its words become the input.",
+    signatures=(
+        (r'(?i)(?:^|[\t,;])[ ("]*\[(?:MAX|MIN|MED|SM)[ ,()]+[\d\[]', "beam-tree"),
+        (r"\A\s*\([0-4] \([0-4] (?:\([0-4] )*[^\s()]+\)", "beam-tree-sst"),
+        (
+            r'(?i)\b(?:sentence1|sentence_A|premise)"?[\t,;:].*\b(?:sentence2|sentence_B|hypothesis)\b',
+            "spinn-snli",
+        ),
+        (r"(?i)\A(?=.*\b(?:sentence|text|review)\b)(?=.*\blabel\b)[^\n]*[\t,;]", "beam-tree-sst"),
+    ),
+    models=(
+        *(_BEAM, _TREE, _SPINN, _RL_SPINN, _GUMBEL, _CHART),
+        _on_task(_BEAM, "sst", "binary sentiment", "sst", **SENTIMENT),
+        _on_task(_TREE, "sst5", "five-way sentiment", "sst", **SENTIMENT | {"task": "sst5"}),
+        _on_task(_GUMBEL, "sst", "binary sentiment", "sst", **SENTIMENT),
+        _on_task(_SPINN, "snli", "inference", "snli:train", **INFERENCE),
+        *_BASELINES,
+    ),
+    experiments=(
+        Experiment(
+            "listops",
+            "ListOps: who finds the structure?",
+            "Bowman's table, with the shipped models: accuracy on the published test file, by "
+            "length and by depth, and how much of the true structure each model's trees hold. "
+            "The quick version uses a few generated expressions instead.",
+            f"{_PACKAGE}.experiments:listops_table",
+        ),
+        Experiment(
+            "sentiment",
+            "Sentiment with and without syntax",
+            "Blunsom's table. Every method is trained briefly on binary SST with its labelled "
+            "phrases, from 50-dimensional GloVe vectors. Weights are chosen on a held-out part of "
+            "the training set, and scored on the dev set.",
+            f"{_PACKAGE}.experiments:sentiment_table",
+        ),
+        Experiment(
+            "red-flags",
+            "Red flags: do the trees matter?",
+            "Bowman found that a TreeLSTM does about as well at inference with balanced, random "
+            "or left-branching trees as with a parser's. ListOps is the control, where they must "
+            "matter. SNLI here is a small part: its dev file for training, and the first 1,024 "
+            "training pairs for testing.",
+            f"{_PACKAGE}.experiments:red_flags",
+        ),
+        Experiment(
+            "latent-grammar",
+            "What grammar is learned?",
+            "Five restarts each of RL-SPINN and ST-Gumbel, trained briefly on a part of MultiNLI. "
+            "Do their trees agree with each other, with trivial trees, or with treebanks?",
+            f"{_PACKAGE}.grammar:latent_grammar",
+        ),
+    ),
+)

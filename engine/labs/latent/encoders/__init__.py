@@ -1,0 +1,1 @@
+"""From the word vectors of a batch of sentences to one vector for each."""

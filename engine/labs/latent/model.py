@@ -1,0 +1,166 @@
+"""The lab's classifiers, as the rest of Groundtree sees them."""
+
+from collections.abc import Generator, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from groundtree.engine.corpora import listops
+from groundtree.engine.corpora.labelled import Item, check_length, read_labelled
+from groundtree.engine.errors import InputError
+from groundtree.engine.events import Event, Inspected, Listed, Note, Output, Progress, Scored
+from groundtree.engine.labs.latent.readings import beside, prediction_bars, verdict
+from groundtree.engine.labs.latent.scoring import Predictor, Scores
+from groundtree.engine.labs.latent.settings import ClassifierOptions
+from groundtree.engine.labs.latent.tasks import (
+    check_labels,
+    for_task,
+    generated,
+    inputs_of,
+    usual_part,
+)
+from groundtree.engine.labs.latent.typed import plain_text, read_typed, typed_text
+from groundtree.engine.model import Model, Phrases, Query
+from groundtree.engine.results import Column, Result, Row
+from groundtree.engine.results.matrix import Matrix
+from groundtree.engine.results.merges import bracketed
+from groundtree.engine.trees.binary import spans_of
+from groundtree.engine.trees.files import ROWS_IN_EVENT
+
+_GENERATED_COUNT, _GENERATED_LONGEST = 1000, 1000
+_ITEMS_IN_CHUNK = 5000  # sorted by length within a chunk, and written chunk by chunk
+_MOST_PREFIXES, _MOST_LABELS_SHOWN = 60, 12
+_LISTED = (
+    *(Column("#", "count"), Column("p of label", "number"), Column("predicted"), Column("label")),
+    *(Column("tokens", "count"), Column("tree F1", "rate"), Column("input"), Column("place")),
+)
+_PREDICTED = (
+    *(Column("place"), Column("input"), Column("label"), Column("prediction")),
+    *(Column("probability", "number"), Column("tree")),
+)
+
+
+def _size(item: Item) -> int:
+    return sum(map(len, item.sentences))
+
+
+def finished(job: Generator[Event, None, list[Item]]) -> list[Item]:
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            items: list[Item] = end.value
+            return items
+
+
+class ClassifierModel(Model):
+    predictor: Predictor
+
+    def prepared(self, items: list[Item]) -> Generator[Event, None, list[Item]]:
+        """With whatever else the model needs of its input."""
+        yield from ()
+        return items
+
+    def typed(self, query: Query, options: ClassifierOptions) -> tuple[Item, int]:
+        """The input, and which of its sentences to show."""
+        item = read_typed(query.gold or query.text, self.predictor.inventory.task)
+        for words in item.sentences:
+            check_length(words, item.place)
+        return item, (len(item.sentences) - 1) * (options.side == "hypothesis")
+
+    def inspect(
+        self, query: Query, options: ClassifierOptions, rival: Inspected | None
+    ) -> Inspected:
+        if query.moves or query.choice:
+            raise InputError("this model builds no tree, so it has no moves and no alternatives")
+        item, side = self.typed(query, options)
+        words, labels = item.sentences[side], self.predictor.inventory.labels
+        ends = np.unique(np.linspace(1, len(words), _MOST_PREFIXES).round().astype(int)).tolist()
+        others = item.sentences[:side], item.sentences[side + 1 :]
+        prefixes = [Item((*others[0], words[:end], *others[1]), "") for end in ends]
+        chances = np.zeros((len(ends), len(labels)), np.float32)
+        for found in self.predictor.predictions(prefixes):
+            chances[found.rows] = found.probabilities
+        shown = sorted(np.argsort(-chances.max(0))[:_MOST_LABELS_SHOWN].tolist())
+        results: dict[str, Result] = {
+            "prefixes": Matrix(
+                tuple(labels[at] for at in shown),
+                tuple(f"{end}: {words[end - 1]}" for end in ends),
+                chances.T[shown],
+                *("label", "last token", "probability"),
+                limit=1,
+            ),
+            "prediction": beside(
+                prediction_bars(labels, chances[-1], None, item.label), query, rival
+            ),
+        }
+        return Inspected(results, verdict(labels, chances[-1], item.label), plain_text(item))
+
+    def _read(
+        self, data: str, options: ClassifierOptions, seed: int, *, needs_labels: bool
+    ) -> Generator[Event, None, list[Item]]:
+        task = self.predictor.inventory.task
+        yield Progress(0, 0, "reading the data")
+        if data != listops.GENERATED:
+            data = usual_part(data, training=False)
+            found = read_labelled(data, needs_labels=needs_labels)
+            found = for_task(task, found, data, keeps_neutral=not needs_labels)
+            yield from map(Note, found.notes)
+            items = found.items
+        elif task == "listops":
+            items = generated(seed, _GENERATED_COUNT, _GENERATED_LONGEST)
+        else:
+            raise InputError(f"this model's task is {task}; give it a file of {inputs_of(task)}")
+        kept = [item for item in items if _size(item) <= (options.max_length or _size(item))]
+        if not kept:
+            raise InputError(f"{data}: nothing is within max_length ({options.max_length} tokens)")
+        if too_long := len(items) - len(kept):
+            yield Note(f"left out {too_long:,} inputs of more than {options.max_length} tokens")
+        return kept
+
+    def phrases(self, data: str, options: ClassifierOptions) -> list[Phrases]:
+        items = finished(self.prepared(finished(self._read(data, options, 0, needs_labels=False))))
+        return [
+            spans_of(order, len(order) + 1)
+            for found in self.predictor.predictions(items)
+            for orders in found.orders or ()
+            for order in orders
+        ]
+
+    def predict(self, data: str, options: ClassifierOptions) -> Iterator[Event]:
+        items = yield from self._read(data, options, 0, needs_labels=False)
+        items, labels = (yield from self.prepared(items)), self.predictor.inventory.labels
+        for start in range(0, len(items), _ITEMS_IN_CHUNK):
+            chunk, rows = items[start : start + _ITEMS_IN_CHUNK], dict[int, Row]()
+            for found in self.predictor.predictions(chunk):
+                for at, (row, chances) in enumerate(
+                    zip(found.rows, found.probabilities, strict=True)
+                ):
+                    item = chunk[row]
+                    trees = map(bracketed, item.sentences, found.orders[at] if found.orders else ())
+                    answer = labels[chances.argmax()], round(float(chances.max()), 6)
+                    rows[row] = item.place, plain_text(item), item.label, *answer, " | ".join(trees)
+                yield Progress(start + len(rows), len(items))
+            yield Output.csv(_PREDICTED, tuple(rows[at] for at in sorted(rows)), heading=not start)
+
+    def evaluate(self, data: str, options: ClassifierOptions, seed: int) -> Iterator[Event]:
+        inventory = self.predictor.inventory
+        items = yield from self._read(data, options, seed, needs_labels=True)
+        check_labels(items, inventory.labels)
+        scores = Scores(inventory, items)
+
+        def row(at: int) -> Row:
+            item, judged = items[at], scores.judged.get(at)
+            answer = (judged.chance_of_right, judged.label) if judged else (None, None)
+            f1, text = judged.f1 if judged else None, plain_text(item)
+            return at + 1, *answer, item.label, _size(item), f1, text, Path(item.place).name
+
+        for start in range(0, len(items), ROWS_IN_EVENT):
+            block = range(start, min(start + ROWS_IN_EVENT, len(items)))
+            inputs = [typed_text(items[at], inventory.task) for at in block]
+            yield Listed(_LISTED, list(map(row, block)), inputs, worst_first=1)
+        for found in self.predictor.predictions((yield from self.prepared(items))):
+            scores.add(found)
+            yield Scored({at: row(at) for at in found.rows})
+            yield Progress(len(scores.judged), len(items))
+        yield scores.report()

@@ -1,0 +1,146 @@
+"""What can be set when training a classifier, and when using one."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from groundtree.engine.settings import TrainingSettings
+
+Task = Annotated[
+    Literal["auto", "listops", "sst2", "sst5", "nli", "labels"],
+    Meta(description="auto goes by the data; sst2 and sst5 are binary and five-way sentiment"),
+]
+Longest = Annotated[
+    int, Meta(ge=8, le=2000, description="Tokens in the longest generated expression, at the end")
+]
+CellKind = Annotated[
+    Literal["lstm", "gated"],
+    Meta(description="What composes two phrases: a TreeLSTM, or a gated recursive cell"),
+]
+Trees = Annotated[
+    Literal["parser", "balanced", "random", "left", "right"],
+    Meta(description="The trees to follow; parser means those that come with the data"),
+]
+
+
+@dataclass(frozen=True)
+class TaskSettings:
+    task: Task = "auto"
+    dev: Annotated[
+        str, Meta(description="Validation data; if empty, a part of the training data is held out")
+    ] = ""
+    dev_size: Annotated[int, Meta(ge=1, le=100_000, description="Most validation examples")] = 1000
+    phrases: Annotated[
+        bool, Meta(description="Whether SST's labelled phrases are examples too")
+    ] = True
+    longest: Longest = 30
+    exclude: Annotated[
+        str, Meta(description="A file of ListOps expressions that are never to be generated")
+    ] = ""
+    vocabulary: Annotated[int, Meta(ge=1, le=500_000, description="Most words to know")] = 20_000
+
+
+@dataclass(frozen=True)
+class CountingSettings(TaskSettings):
+    bigrams: Annotated[bool, Meta(description="Whether pairs of neighbours count too")] = False
+    smoothing: Annotated[
+        float, Meta(gt=0, le=1e6, description="Added to naive Bayes's counts; the SVM's 1 / C")
+    ] = 1.0
+
+
+@dataclass(frozen=True)
+class EncoderSettings(TaskSettings, TrainingSettings):
+    size: Annotated[int, Meta(ge=4, le=2048, description="Size of phrase vectors")] = 64
+    word_size: Annotated[
+        int, Meta(ge=1, le=2048, description="Size of word vectors, unless a file gives them")
+    ] = 32
+    vectors: Annotated[
+        str, Meta(description="A file of GloVe or word2vec vectors to start from")
+    ] = ""
+    dropout: Annotated[float, Meta(ge=0, le=0.9, description="Share of units dropped")] = 0.0
+
+
+@dataclass(frozen=True)
+class TreeSettings(EncoderSettings):
+    trees: Trees = "parser"
+    cell: CellKind = "lstm"
+
+
+@dataclass(frozen=True)
+class ShiftReduceSettings(EncoderSettings):
+    tracker: Annotated[int, Meta(ge=2, le=1024, description="Size of the tracking LSTM")] = 32
+
+
+@dataclass(frozen=True)
+class SpinnSettings(ShiftReduceSettings):
+    variant: Annotated[
+        Literal["full", "pi", "pi-nt"],
+        Meta(
+            description="full learns to parse; pi needs parsed input; pi-nt has no tracker either"
+        ),
+    ] = "full"
+
+
+@dataclass(frozen=True)
+class RlSpinnSettings(ShiftReduceSettings):
+    syntax: Annotated[
+        Literal["latent", "semi-supervised", "supervised"],
+        Meta(description="The policy learns from reward, from parses first, or from parses alone"),
+    ] = "latent"
+    supervised_share: Annotated[
+        float, Meta(ge=0, le=1, description="Share of the steps with parses, if semi-supervised")
+    ] = 0.3
+    reward_weight: Annotated[
+        float, Meta(ge=0, le=100, description="Weight of REINFORCE beside the task's loss")
+    ] = 0.1
+
+
+@dataclass(frozen=True)
+class GumbelSettings(EncoderSettings):
+    cell: CellKind = "lstm"
+    temperature: Annotated[
+        float, Meta(ge=0.01, le=100, description="Of the softmax that the gradient goes through")
+    ] = 1.0
+
+
+@dataclass(frozen=True)
+class ChartSettings(EncoderSettings):
+    temperature: Annotated[
+        float, Meta(ge=0.001, le=100, description="Of the softmax over splits, at the end")
+    ] = 0.05
+    widest: Annotated[
+        int, Meta(ge=2, le=100, description="A phrase of more tokens must start at the first")
+    ] = 20
+
+
+@dataclass(frozen=True)
+class BeamSettings(EncoderSettings):
+    cell: CellKind = "gated"
+    beam: Annotated[int, Meta(ge=1, le=32, description="Trees kept at each step")] = 5
+
+
+@dataclass(frozen=True)
+class LstmSettings(EncoderSettings):
+    direction: Annotated[
+        Literal["left-to-right", "right-to-left", "bidirectional"],
+        Meta(description="The order of reading"),
+    ] = "left-to-right"
+
+
+@dataclass(frozen=True)
+class AverageSettings(EncoderSettings):
+    weighting: Annotated[
+        Literal["plain", "inverse-frequency"],
+        Meta(description="inverse-frequency weighs a word by a / (a + p), as Arora et al. do"),
+    ] = "plain"
+
+
+@dataclass(frozen=True)
+class ClassifierOptions:
+    side: Annotated[
+        Literal["hypothesis", "premise"], Meta(description="Which sentence of a pair to draw")
+    ] = "hypothesis"
+    max_length: Annotated[
+        int, Meta(ge=0, le=100_000, description="Leave out longer inputs; 0 keeps all")
+    ] = 0
