@@ -56,7 +56,7 @@ class Learner:
         self.network, self.settings, self.rng = network, settings, np.random.default_rng(seed)
         self.school = School(course, Random(int(self.rng.integers(2**63))), lesson)
         self.actor = Actor(network, self.school, self.rng)
-        self.optimizer = Optimizer(network.parameters(), betas=(0.9, 0.99), foreach=True)
+        self.optimizer = Optimizer(network.parameters(), betas=(0.9, 0.99))
         self._imitates = settings.algorithm not in ("ppo", "a2c")
         self._earlier: deque[Rollout] = deque(maxlen=4)
 
@@ -131,7 +131,7 @@ class Learner:
         for (
             module
         ) in self.network.children():  # apart, so that no objective drowns another's module
-            nn.utils.clip_grad_norm_(module.parameters(), 1.0, foreach=True)
+            nn.utils.clip_grad_norm_(module.parameters(), 1.0)
         self.optimizer.step()
         return losses
 

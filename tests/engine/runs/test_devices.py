@@ -1,0 +1,72 @@
+"""Neural models train and validate on another device, and their weights then run on the CPU."""
+
+import contextlib
+import importlib
+import sys
+from functools import partial
+
+import pytest
+import torch
+
+from groundtree import engine
+from groundtree.engine import catalog
+from groundtree.engine.corpora.published import published
+from groundtree.engine.settings import fields
+from second_device import DEVICE, second_device
+
+SMALL = {"steps": 2, "batch_size": 4, "snapshots": 1, "dev_size": 2, "stories": 20}
+NEURAL = [
+    spec
+    for spec in catalog.specs().values()
+    if {"precision", "algorithm"} & {field.name for field in fields(spec.settings)}
+    and not spec.unshipped
+    and spec.default_data.partition(":")[0] not in published()
+]
+
+
+def briefly_trained(spec, folder, device):
+    known = {field.name for field in fields(spec.settings)}
+    settings = {name: value for name, value in SMALL.items() if name in known}
+    return engine.train(spec.id, folder, device=device, **settings)
+
+
+@pytest.fixture
+def elsewhere(monkeypatch):
+    def prepare(spec):
+        importlib.import_module(spec.implementation.partition(":")[0])
+        for name, module in list(sys.modules.items()):
+            if name.startswith("groundtree.engine.labs") and hasattr(module, "choose_device"):
+                monkeypatch.setattr(module, "choose_device", torch.device)
+        monkeypatch.setattr(torch, "autocast", lambda *_, **__: contextlib.nullcontext())
+        for kind in (torch.optim.Adam, torch.optim.AdamW):
+            plain = partial(lambda kind, *a, **k: kind(*a, **k | {"fused": False}), kind)
+            monkeypatch.setattr(torch.optim, kind.__name__, plain)
+        return second_device()
+
+    return prepare
+
+
+def test_the_stand_in_is_as_strict_as_a_gpu():
+    with second_device():
+        far = torch.arange(3.0).to(DEVICE)
+        assert (far * far).sum().item() == 5
+        with pytest.raises(AssertionError, match="two devices"):
+            far + torch.ones(3)
+        with pytest.raises((TypeError, RuntimeError)):
+            far.numpy()
+
+
+@pytest.mark.parametrize("spec", NEURAL, ids=lambda spec: spec.id)
+def test_every_tensor_is_on_the_chosen_device(spec, elsewhere, tmp_path):
+    with elsewhere(spec):
+        run = briefly_trained(spec, tmp_path / "run", "meta")
+    assert catalog.find(run)[1].record().device == "meta"
+    assert engine.inspect(run, spec.examples[0].text)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+@pytest.mark.parametrize("spec", NEURAL, ids=lambda spec: spec.id)
+def test_on_a_gpu(spec, tmp_path):
+    run = briefly_trained(spec, tmp_path / "run", "cuda")
+    assert catalog.find(run)[1].record().device == "cuda:0"
+    assert engine.inspect(run, spec.examples[0].text)
