@@ -1,22 +1,28 @@
 """The `groundtree` command. Each subcommand imports only what it needs."""
 
+import gc
 import json
 import os
 import sys
+from collections.abc import Sequence
+from dataclasses import replace
 from importlib import metadata
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from groundtree.engine import catalog, jobs, verbs
-from groundtree.engine.errors import InputError, describe, quote
-from groundtree.engine.events import Inspected, Report
+from groundtree.engine import catalog, jobs, verbs, workspace
+from groundtree.engine.corpora.datasets import data_folder
+from groundtree.engine.errors import InputError, describe, is_foreseen, quote
+from groundtree.engine.events import Event, Inspected, Note, Report
 from groundtree.engine.experiments import experimenting, file_stem
 from groundtree.engine.model import Query
-from groundtree.engine.results import Column, Table
+from groundtree.engine.results import Column, Result, Table
+from groundtree.engine.runs.comparing import comparing
 from groundtree.engine.runs.folder import Run
-from groundtree.engine.runs.training import seeded_folders, training
+from groundtree.engine.runs.groups import find_groups, groups_under, listing, runs_folder
+from groundtree.engine.runs.sweeps import Sweep, read_grid, sweeping
 from groundtree.engine.settings import fields
 from groundtree.engine.trees.files import scoring
 from groundtree.explorer.terminal import follow, metrics_text, say
@@ -42,6 +48,7 @@ Rank = Annotated[
     int, typer.Option(min=1, help="Show the model's second best, third best and so on.")
 ]
 Compare = Annotated[str, typer.Option(metavar="MODEL", help="A second model to compare with.")]
+Cluster = Annotated[str, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")]
 Snapshot = Annotated[int | None, typer.Option(help="Use the weights kept at this training step.")]
 
 
@@ -54,6 +61,14 @@ def _values(pairs: list[str] | None) -> dict[str, str]:
 
 def _print_json(content: object) -> None:
     print(json.dumps(content, ensure_ascii=False))
+
+
+def _print_table(table: Table, as_json: bool) -> None:
+    if as_json:
+        names = [column.name for column in table.columns]
+        _print_json([dict(zip(names, row, strict=True)) for row in table.rows])
+    else:
+        print(table.text())
 
 
 def _print_report(report: Report | None, as_json: bool) -> None:
@@ -137,18 +152,19 @@ def inspect(
 
 @app.command()
 def figure(
-    model: Model,
-    text: Input,
+    model: Annotated[str, typer.Argument(help="A model's id, a run folder, or a workspace.")],
     output: Annotated[
-        Path, typer.Option("-o", "--output", help=".pdf .svg .png .tex .csv .json .mrg .gif .mp4")
+        list[Path],
+        typer.Option("-o", "--output", help=".pdf .svg .png .tex .csv .json .mrg .gif .mp4"),
     ],
+    text: Annotated[str | None, typer.Argument(metavar="[INPUT]", help="For a model.")] = None,
     view: Annotated[list[str] | None, typer.Option(help="Repeat it for several panels.")] = None,
     step: Annotated[
         int | None, typer.Option(help="Position on the timeline; 0 is its start.")
     ] = None,
     each_step: Annotated[bool, typer.Option("--each-step", help="A PDF page a step.")] = False,
     filmstrip: Annotated[int, typer.Option(help="This many steps, side by side.")] = 0,
-    width: Annotated[str, typer.Option(help="auto, column, page, slide, or as in 8.5cm.")] = "auto",
+    width: Annotated[str, typer.Option(help="auto, column, page, slide, or as in 8.5cm.")] = "",
     dpi: Annotated[int, typer.Option(help="Resolution of a PNG.")] = 300,
     outline: Annotated[bool, typer.Option("--outline", help="Draw text as shapes.")] = False,
     gold: Gold = "",
@@ -158,26 +174,41 @@ def figure(
     snapshot: Snapshot = None,
     values: Values = None,
 ) -> None:
-    """Export views of one input. The file's suffix picks the format."""
+    """Export views of one input, or a workspace's figure. Each file's suffix picks its format."""
     from groundtree.explorer.export import Figure
     from groundtree.explorer.export.files import FILMS, exporting, format_of
 
-    spec = catalog.find(model)[0]
-    views = list(map(spec.view, view or ()))
-    format_of(output)
-    made = tuple(moves.split())
-    found = _inspected(
-        Query(_named(model), text, gold, made, rank - 1, compare, snapshot, _values(values))
-    )
-    is_stepped = step is not None or each_step or filmstrip or output.suffix.lower() in FILMS
+    suffixes = set(map(format_of, output))
+    if text is None:
+        if model in catalog.specs() or Path(model).is_dir():
+            raise InputError(f"give {model} an INPUT; only a workspace needs none")
+        if any((view, gold, moves, rank > 1, compare, snapshot, values, step is not None)):
+            raise InputError("a workspace holds its own inputs, views and steps")
+        composition = workspace.figure_of(workspace.read(Path(model).expanduser()))
+        report = follow(workspace.composing(composition.panels), "composing")
+        assert report
+        drawn = Figure.composed(composition, report.results)
+    else:
+        made = tuple(moves.split())
+        query = Query(_named(model), text, gold, made, rank - 1, compare, snapshot, _values(values))
+        is_stepped = bool(step is not None or each_step or filmstrip or suffixes & set(FILMS))
+        drawn = Figure(_panels(query, view or (), is_stepped), step)
+    drawn = replace(drawn, each_step=each_step, filmstrip=filmstrip, dpi=dpi, outline=outline)
+    for path in output:
+        follow(
+            exporting(replace(drawn, width=width or drawn.width), path.expanduser()), "exporting"
+        )
+
+
+def _panels(query: Query, names: Sequence[str], is_stepped: bool) -> dict[str, Result]:
+    spec = catalog.find(query.model)[0]
+    views, found = list(map(spec.view, names)), _inspected(query)
     suited = [name for name, result in found.results.items() if result.steps or not is_stepped]
     views = views or [spec.leading_view(suited)]
     for wanted in views:
         if wanted.name not in found.results:
             raise InputError(f"the view {wanted.name} needs {wanted.needs or 'a run of the model'}")
-    panels = {wanted.title: found.results[wanted.name] for wanted in views}
-    drawn = Figure(panels, step, each_step, filmstrip, width, dpi, outline)
-    follow(exporting(drawn, output.expanduser()), "exporting")
+    return {wanted.title: found.results[wanted.name] for wanted in views}
 
 
 @app.command()
@@ -242,12 +273,85 @@ def train(
     values: Values = None,
     seed: Annotated[int | None, typer.Option(help="Default: 1.")] = None,
     seeds: Annotated[int | None, typer.Option(help="This many runs, as RUN/seed-1 and on.")] = None,
+    grid: Annotated[
+        list[str] | None, typer.Option(metavar="K=V,V", help="A group for each combination.")
+    ] = None,
+    count: Annotated[
+        int | None, typer.Option("--jobs", help="Runs at once. Default: one for each core.")
+    ] = None,
+    cluster: Cluster = "",
     device: Device = "auto",
 ) -> None:
-    """Train a model into a new folder, or resume the run that is there."""
-    for own_seed, folder in seeded_folders(output.expanduser(), seed, seeds):
-        follow(training(model, folder, data or (), _values(values), own_seed, device), "training")
-        print(folder, flush=True)
+    """Train a model into a new folder, or resume the runs that are there."""
+    chosen = _values(values), seed, seeds, read_grid(grid or ())
+    sweep = Sweep(model, output.expanduser(), data or (), *chosen, device)
+    follow(sweeping(sweep, cluster, count), "training")
+    print(*sweep.runs(), sep="\n")
+
+
+@app.command()
+def runs(
+    folders: Annotated[list[Path] | None, typer.Argument(help="Default: the app's own.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the runs under some folders, with how far each has come."""
+    _print_table(listing(find_groups(folders) if folders else groups_under(runs_folder())), as_json)
+
+
+@app.command()
+def compare(
+    folders: Annotated[list[Path], typer.Argument(help="Runs, groups or grids.")],
+    data: Annotated[str | None, typer.Option(help="Default: what training validated on.")] = None,
+    metric: Annotated[list[str] | None, typer.Option(help="Repeat it to choose columns.")] = None,
+    output: Annotated[
+        list[Path] | None, typer.Option("-o", "--output", help="The table as .tex, .csv or .pdf.")
+    ] = None,
+    curves: Annotated[Path | None, typer.Option(help="A figure of the learning curves.")] = None,
+    values: Values = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Set groups of runs side by side: means over their seeds, with 95% intervals."""
+    report = follow(comparing(folders, data, metric or (), _values(values), device), "comparing")
+    assert report
+    (title, scores), *plots = report.results.items()
+    print(json.dumps(report.metrics) if as_json else scores.text())
+    if output or curves:
+        from groundtree.explorer.export import Figure, export
+
+        for path in output or ():
+            export(Figure({title: scores}), path)
+        if curves:
+            export(Figure(dict(plots)), curves)
+
+
+@app.command()
+def search(
+    pattern: Annotated[str, typer.Argument(help="As in TGrep2 and Tregex, such as 'NP < PP'.")],
+    path: Annotated[str, typer.Argument(help="A treebank: a file, a folder or a name.")],
+) -> None:
+    """Print the phrases of a treebank that match a tree pattern, as CSV."""
+
+    def tell(event: Event) -> None:
+        if isinstance(event, Note | Report):
+            say(event.text if isinstance(event, Note) else event.headline)
+
+    print(verbs.search(pattern, path, listener=tell).csv(), end="")
+
+
+@app.command()
+def data(
+    name: Annotated[str, typer.Argument(help="Without one, they are listed.")] = "",
+    as_json: Json = False,
+) -> None:
+    """List the public data sets with their licences, or download one from its publisher."""
+    from groundtree.engine.corpora import downloads, published
+
+    if name:
+        follow(downloads.downloading(name), name)
+    else:
+        say(f"the data folder is {data_folder()}")
+        _print_table(published.listing(), as_json)
 
 
 @app.command()
@@ -258,19 +362,16 @@ def experiment(
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="FOLDER", help="For data and figures.")
     ] = None,
+    cluster: Cluster = "",
     as_json: Json = False,
 ) -> None:
     """List the lectures' experiments, or run one."""
     if not name:
         rows = tuple((e.id, lab.id, e.title) for lab in catalog.labs() for e in lab.experiments)
-        names = "id", "lab", "title"
-        if as_json:
-            _print_json([dict(zip(names, row, strict=True)) for row in rows])
-        else:
-            print(Table(tuple(map(Column, names)), rows).text())
+        _print_table(Table(tuple(map(Column, ("id", "lab", "title"))), rows), as_json)
         return
     folder = output and output.expanduser()
-    report = follow(experimenting(name, quick, folder, recorded=recorded), name)
+    report = follow(experimenting(name, quick, folder, cluster, recorded=recorded), name)
     _print_report(report, as_json)
     if report and folder:
         from groundtree.explorer.export import Figure, export
@@ -300,14 +401,18 @@ def run(arguments: list[str]) -> int:
         return launch(*arguments)
     except BrokenPipeError:  # as with `| head`
         return 0
-    except (InputError, OSError) as error:
-        message = describe(error)
     except typer.TyperException as error:
         message = error.format_message()
+    except Exception as error:
+        if not is_foreseen(error):
+            raise
+        message = describe(error)
     say("groundtree: " + " ".join(message.splitlines()))
     return 2
 
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # or leaving would first search all of torch's objects for cycles
+    sys.exit(status)

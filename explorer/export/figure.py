@@ -6,9 +6,20 @@ from dataclasses import dataclass
 
 from groundtree.engine.errors import InputError, quote
 from groundtree.engine.results import Result
+from groundtree.engine.workspace import Composition
 
 POINTS_IN = {"pt": 1.0, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0}
 WIDTHS = {"column": "7.7cm", "page": "16cm", "slide": "25.4cm"}  # the first two are the ACL's
+WIDTHS |= {"cogsci": "3.375in", "icml": "3.25in", "nature": "89mm", "neurips": "5.5in"}
+
+
+@dataclass(frozen=True)
+class Placing:
+    """Of one panel in a composed figure."""
+
+    title: str
+    step: int | None = None
+    beside: bool = False  # the panel before it, if their text stays large enough
 
 
 @dataclass(frozen=True)
@@ -20,6 +31,14 @@ class Figure:
     width: str = "auto"  # "auto", one of WIDTHS, or a length such as "8.5cm"
     dpi: int = 300  # of a PNG
     outline: bool = False  # text as shapes, for programs that ignore embedded fonts
+    placings: tuple[Placing, ...] = ()  # for each panel, if they are composed
+    least_text: float = 0  # in points; a figure with smaller text is refused
+
+    @staticmethod
+    def composed(composition: Composition, results: Mapping[str, Result]) -> "Figure":
+        placings = tuple(Placing(p.title, p.step, p.beside) for p in composition.panels)
+        width, least = composition.width, composition.least_text
+        return Figure(results, width=width, placings=placings, least_text=least)
 
     def __post_init__(self) -> None:
         if not self.panels:
@@ -36,6 +55,8 @@ class Figure:
             raise InputError("this view has no steps")
         if not 0 <= self.filmstrip <= 100:
             raise InputError("a filmstrip has between 1 and 100 frames")
+        if not 0 <= self.least_text <= 30:
+            raise InputError("the smallest text must be between 0 and 30 points")
         if not 30 <= self.dpi <= 2400:
             raise InputError("dpi must be between 30 and 2400")
 

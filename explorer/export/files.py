@@ -72,7 +72,7 @@ def _write_pdf(page: Page, path: Path) -> Iterator[Event]:
     writer.setPageSize(QPageSize(size, "figure", QPageSize.SizeMatchPolicy.ExactMatch))
     writer.setPageMargins(QMarginsF())
     writer.setCreator("Groundtree")
-    writer.setTitle(", ".join(figure.panels))
+    writer.setTitle(", ".join([each.title for each in figure.placings] or figure.panels))
     with QPainter(writer) as painter:
         painter.setRenderHint(QPainter.RenderHint.LosslessImageRendering)
         painter.fillRect(0, 0, writer.width(), writer.height(), "white")

@@ -2,25 +2,29 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 from string import ascii_lowercase
 from typing import Any
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QPainter
 
+from groundtree.engine.errors import InputError
 from groundtree.engine.results import narration
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas
 from groundtree.explorer.drawing.fonts import BODY, SMALL_BOLD
 from groundtree.explorer.drawing.key import Key
 from groundtree.explorer.drawing.palette import LIGHT
-from groundtree.explorer.export.figure import POINTS_IN, Figure
+from groundtree.explorer.export.figure import POINTS_IN, Figure, Placing
 from groundtree.explorer.views import View, view_of
 
 _MARGIN, _GAP = 2.0, 10.0
+_ROW_GAP = 10  # in the units of views
 _TEXT, _SLIDE_TEXT, _LEAST_TEXT = 9.0, 18.0, 7.0
 _LONGEST_SIDE = 14_400.0  # that PDF viewers open
 _WIDEST_STRIP = 720.0
+_SMALLEST = 10  # the size of the smallest text that views use, in their units
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,22 @@ class _Block:
     @property
     def height(self) -> float:
         return self.size.height() * self.scale
+
+
+@dataclass(frozen=True)
+class _Panel:
+    name: str
+    width: float
+    blocks: list[_Block]
+    step: int | None  # its own, whatever the figure's
+
+    @property
+    def height(self) -> float:
+        return sum(block.height for block in self.blocks)
+
+    @property
+    def scale(self) -> float:
+        return min(block.scale for block in self.blocks)
 
 
 def _wanted_width(view: View[Any]) -> float:
@@ -53,9 +73,17 @@ class Page:
         self.figure, self.narrated = figure, narrated or bool(figure.filmstrip)
         views = {title: view_of(result) for title, result in figure.panels.items()}
         self.unit = (_SLIDE_TEXT if figure.width == "slide" else _TEXT) / BODY.size
+        self.least_scale = figure.least_text / _SMALLEST
+        self.unit = max(self.unit, self.least_scale)
         lines = map(self._narration, range(figure.steps + 1) if self.narrated else ())
         said = min(max((fonts.width(line, SMALL_BOLD) for line in lines), default=0), 240)
-        wanted = max(*map(_wanted_width, views.values()), said) * self.unit
+        self.views, self.placings = list(views.values()), figure.placings or [*map(Placing, views)]
+        starts = [at for at, placing in enumerate(self.placings) if not (at and placing.beside)]
+        rows_wanted = [range(*ends) for ends in pairwise([*starts, len(views)])]
+        widths = (
+            sum(_wanted_width(self.views[at]) + _GAP for at in row) - _GAP for row in rows_wanted
+        )
+        wanted = max(*widths, said) * self.unit
 
         frames = min(figure.filmstrip, figure.steps) or 1
         self.positions = [math.ceil(figure.steps * k / frames) for k in range(1, frames + 1)]
@@ -68,13 +96,21 @@ class Page:
         if not figure.points:
             cell = min(cell, wanted) if self.columns > 1 else wanted
 
-        self.blocks = self._stack(views, cell)
-        height = sum(block.height for block in self.blocks) + self._line_height
+        self.rows = [own for row in rows_wanted for own in self._fitted(row, cell)]
+        heights = [max(panel.height for panel in row) for row in self.rows]
+        height = sum(heights) + _ROW_GAP * self.unit * (len(heights) - 1) + self._line_height
         self.cell = QSizeF(cell + _GAP, height + _GAP)
         edges = 2 * _MARGIN - _GAP
         size = QSizeF(self.columns * self.cell.width() + edges, rows * self.cell.height() + edges)
         self.shrink = min(1, _LONGEST_SIDE / max(size.width(), size.height()))
         self.size = size * self.shrink
+        tightest = min((panel for row in self.rows for panel in row), key=lambda panel: panel.scale)
+        self.text_points = BODY.size * self.shrink * tightest.scale  # of its ordinary text
+        if (points := _SMALLEST * self.shrink * tightest.scale) < figure.least_text - 1e-6:
+            raise InputError(
+                f"{tightest.name} would have text of {points:.1f} pt, under the least of "
+                f"{figure.least_text:g} pt; choose a greater width or a shorter input"
+            )
 
     @property
     def _line_height(self) -> float:
@@ -84,30 +120,32 @@ class Page:
         said = narration(self.figure.panels.values(), step)
         return f"Step {step}" + f": {said}" * bool(said)
 
-    def _stack(self, views: dict[str, View[Any]], width: float) -> list[_Block]:
+    def _panel(self, number: int, width: float) -> _Panel:
         def words(key: Key, gap: float = 0) -> _Block:
             return _Block(key, QSizeF(width / self.unit, key.height + gap), self.unit)
 
-        blocks = []
-        for number, (title, view) in enumerate(views.items()):
-            if len(views) > 1:
-                heading = title if self.narrated else f"({ascii_lowercase[number % 26]}) {title}"
-                blocks.append(words(Key(heading, (), width / self.unit), 2))
-            scale = self.unit
-            if view.flows:  # text gets a little smaller before anything is cut short
-                scale = max(min(scale, width / view.natural_width), scale * _LEAST_TEXT / _TEXT)
-            size = view.layout(max(width / scale, view.least_width), None)
-            blocks.append(_Block(view, size, min(scale, width / size.width())))
-            is_last = number == len(views) - 1
-            blocks.append(
-                words(Key(view.caption, view.key, width / self.unit), 0 if is_last else 10)
-            )
-        return blocks
+        view, placing, blocks, scale = self.views[number], self.placings[number], [], self.unit
+        name = placing.title
+        if len(self.views) > 1:
+            name = name if self.narrated else f"({ascii_lowercase[number % 26]}) {name}"
+            blocks.append(words(Key(name, (), width / self.unit), 2))
+        if view.flows:  # text gets a little smaller before anything is cut short
+            least = max(scale * _LEAST_TEXT / _TEXT, self.least_scale)
+            scale = max(min(scale, width / view.natural_width), least)
+        size = view.layout(max(width / scale, view.least_width), None)
+        blocks.append(_Block(view, size, min(scale, width / size.width())))
+        blocks.append(words(Key(view.caption, view.key, width / self.unit)))
+        return _Panel(name.strip() or "the figure", width, blocks, placing.step)
 
-    @property
-    def text_points(self) -> float:
-        """The size of ordinary text in the panel that had to shrink most."""
-        return BODY.size * self.shrink * min(block.scale for block in self.blocks)
+    def _fitted(self, numbers: range, width: float) -> list[list[_Panel]]:
+        """In one row, each with its share of the width; in more, if text would get too small."""
+        wanted = [_wanted_width(self.views[number]) for number in numbers]
+        share = (width - _GAP * (len(numbers) - 1)) / sum(wanted)
+        row = [self._panel(n, max(1, own * share)) for n, own in zip(numbers, wanted, strict=True)]
+        if len(row) == 1 or min(panel.scale for panel in row) >= self.least_scale:
+            return [row]
+        half = (len(row) + 1) // 2
+        return self._fitted(numbers[:half], width) + self._fitted(numbers[half:], width)
 
     def describe(self) -> str:
         width, height = (side / POINTS_IN["cm"] for side in (self.size.width(), self.size.height()))
@@ -130,15 +168,24 @@ class Page:
         painter.restore()
 
     def _paint_frame(self, painter: QPainter, corner: QPointF, step: int) -> None:
-        width, blocks = self.cell.width() - _GAP, self.blocks
+        width, rows, y = self.cell.width() - _GAP, self.rows, corner.y()
         if self.narrated:
             line = Key(self._narration(step), (), math.inf)
-            size = QSizeF(width / self.unit, self._line_height / self.unit)
-            blocks = [_Block(line, size, self.unit), *blocks]
-        y = corner.y()
-        for block in blocks:
+            block = _Block(line, QSizeF(width, self._line_height) / self.unit, self.unit)
+            self._paint_panel(painter, _Panel("", width, [block], None), corner, step)
+            y += self._line_height
+        for row in rows:
+            x = corner.x()
+            for panel in row:
+                self._paint_panel(painter, panel, QPointF(x, y), step)
+                x += panel.width + _GAP
+            y += max(panel.height for panel in row) + _ROW_GAP * self.unit
+
+    def _paint_panel(self, painter: QPainter, panel: _Panel, corner: QPointF, step: int) -> None:
+        y, step = corner.y(), step if panel.step is None else max(0, panel.step)
+        for block in panel.blocks:
             painter.save()
-            painter.translate(corner.x() + (width - block.size.width() * block.scale) / 2, y)
+            painter.translate(corner.x() + (panel.width - block.size.width() * block.scale) / 2, y)
             painter.scale(block.scale, block.scale)
             whole = QRectF(QPointF(), block.size)
             canvas = Canvas(painter, LIGHT, whole, printing=True, outlined=self.figure.outline)

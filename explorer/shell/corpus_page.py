@@ -15,6 +15,7 @@ from groundtree.engine.runs.workers import Ended
 from groundtree.engine.settings import fields
 from groundtree.engine.trees.files import scoring
 from groundtree.engine.trees.options import FileScoringOptions
+from groundtree.engine.trees.search import searching
 from groundtree.explorer.shell.corpus_table import CorpusTable
 from groundtree.explorer.shell.inspect_page import Leading
 from groundtree.explorer.shell.inspection import Inspection
@@ -29,11 +30,16 @@ from groundtree.explorer.shell.widgets import (
     framed,
     label,
     row,
+    set_tip,
     split,
     text_field,
 )
 
 _ABOUT_TOTALS = "Totals over the items scored so far."
+_ABOUT_PATTERNS = (
+    "Lists the phrases that match, in place of scores. A < B: A is the parent of B. A << B: its "
+    "ancestor. A $ B: its sister. A . B: just before it. ! negates, and /^VB/ is a regex."
+)
 
 
 class CorpusPage(Page):
@@ -46,8 +52,8 @@ class CorpusPage(Page):
         self.job: Job | None = None
         self._asked: tuple[Any, ...] = ()
         self._notes: list[str] = []
-        self._source = self._predictions = ""
-        self._views = inspection.spec.views
+        self._source = self._predictions = self._pattern = ""
+        self._examples = inspection.spec.examples
 
         self.data, self.predicted = text_field(lab.data_hint), text_field("Another parser's trees")
         self.predicted.setClearButtonEnabled(True)
@@ -56,7 +62,12 @@ class CorpusPage(Page):
         menu.addAction("A folder…", self.choose_folder)
         browse.setMenu(menu)
         score = button("Score", self.score, kind="primary")
-        top = row(self.data, self.predicted, browse, score)
+        self.pattern = text_field("Tree pattern: NP < PP")
+        self.pattern.setClearButtonEnabled(True)
+        set_tip(self.pattern, _ABOUT_PATTERNS)
+        self.pattern.returnPressed.connect(self.score)
+        top = row(self.data, self.predicted, self.pattern, browse, score)
+        top.setStretchFactor(self.pattern, 3)
         top.setStretchFactor(self.data, 5)
         top.setStretchFactor(self.predicted, 3)
         if lab.scores_tree_files:
@@ -65,6 +76,7 @@ class CorpusPage(Page):
             )
         else:
             self.predicted.hide()
+            self.pattern.hide()
         self.data.returnPressed.connect(self.score)
         self.predicted.returnPressed.connect(self.score)
 
@@ -121,14 +133,18 @@ class CorpusPage(Page):
     def open(self, data: str) -> None:
         self.data.setText(data)
         self.predicted.clear()
+        self.pattern.clear()
         self.score()
 
     def score(self) -> None:
         self._source, self._predictions = self.data.text().strip(), self.predicted.text().strip()
+        self._pattern = self.pattern.text().strip()
         self._start(self._request())
 
     def _request(self) -> tuple[Any, ...]:
         query, data = self.inspection.query, self._source or self.inspection.spec.default_data
+        if self._pattern:
+            return searching, self._pattern, data
         if self._predictions:
             known = {field.name for field in fields(FileScoringOptions)}
             options = {name: value for name, value in query.options.items() if name in known}
@@ -137,8 +153,8 @@ class CorpusPage(Page):
 
     def _keep_current(self) -> None:
         """Scores on show always belong to the model and the options on show."""
-        if self._views != self.inspection.spec.views:  # another kind of model takes other data
-            self._views, self._source = self.inspection.spec.views, ""
+        if self._examples != self.inspection.spec.examples:  # it takes another kind of data
+            self._examples, self._source = self.inspection.spec.examples, ""
         if self.isVisible() and self._request() != self._asked:
             self._start(self._request())
 

@@ -4,7 +4,6 @@ import time
 from functools import partial
 from pathlib import Path
 
-from platformdirs import user_data_path
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox
 
@@ -12,7 +11,9 @@ from groundtree.engine.catalog import Experiment, Lab
 from groundtree.engine.errors import InputError, describe
 from groundtree.engine.events import Event, Note
 from groundtree.engine.experiments import RECORD, experimenting, read_outcome
+from groundtree.engine.files import home_folder
 from groundtree.engine.runs.workers import Ended
+from groundtree.engine.workspace import Panel as Source
 from groundtree.explorer.shell.inspection import Cursor
 from groundtree.explorer.shell.jobs import Job, Pool
 from groundtree.explorer.shell.page import Page
@@ -23,7 +24,7 @@ _ABOUT = "The line under the panel gives the command that made this result."
 
 
 def results_folder() -> Path:
-    return user_data_path("groundtree") / "experiments"
+    return home_folder() / "experiments"
 
 
 class ExperimentsPage(Page):
@@ -77,7 +78,11 @@ class ExperimentsPage(Page):
         self.headline.setText(outcome.headline if outcome else "")
         self.provenance.setText(outcome.provenance if outcome else "")
         results = outcome.report.results if outcome else {}
-        tabs = [Tab(title, result, _ABOUT) for title, result in results.items()]
+        source = self.version.currentData() if self.version.currentIndex() else self.experiment.id
+        tabs = [
+            Tab(title, result, _ABOUT, source=Source(title, title, experiment=source))
+            for title, result in results.items()
+        ]
         self.panel.show_tabs(tabs or [Tab("Result", None, absence="Run it to see its result.")])
         self.entered.emit(self.panel)
 

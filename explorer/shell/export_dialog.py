@@ -1,10 +1,10 @@
 """Choosing panels, a format and a width, with a preview of the page."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, QRectF, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QFontDatabase, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -19,13 +19,76 @@ from PySide6.QtWidgets import (
 
 from groundtree.engine.errors import InputError
 from groundtree.engine.results import Result, Table
+from groundtree.engine.runs.workers import Ended
 from groundtree.explorer.export.figure import WIDTHS, Figure
-from groundtree.explorer.export.files import FILMS, FORMATS, TEXT_FORMATS, check_format, text_of
+from groundtree.explorer.export.files import (
+    FILMS,
+    FORMATS,
+    TEXT_FORMATS,
+    check_format,
+    exporting,
+    text_of,
+)
 from groundtree.explorer.export.page import Page
+from groundtree.explorer.shell.jobs import Engine, Job
+from groundtree.explorer.shell.page import Page as Shown
+from groundtree.explorer.shell.panel import Panel
 from groundtree.explorer.shell.widgets import Message, button, column, framed, label, row
+
+Say = Callable[[str], object]
 
 _FILMSTRIP_FRAMES = 6
 _ROWS_IN_PREVIEW = 200
+
+
+def width_box() -> QComboBox:
+    box = QComboBox(editable=True)
+    box.addItems(["auto", *WIDTHS])
+    box.setToolTip(", ".join(map(": ".join, WIDTHS.items())) + ", or type one: 8.5cm")
+    return box
+
+
+def ask_where(
+    parent: QWidget, name: str, suffixes: Sequence[str], use: Callable[[Path], object]
+) -> None:
+    """The dialog adds a missing suffix first, so it asks before the very file is replaced."""
+    dialog = QFileDialog(parent, "Save")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setNameFilters([f"{suffix[1:].upper()} (*{suffix})" for suffix in suffixes])
+    dialog.setDefaultSuffix(suffixes[0])
+    dialog.selectFile(name + suffixes[0])
+    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.split()[0].lower()))
+    dialog.fileSelected.connect(lambda path: use(Path(path)))
+    dialog.open()
+
+
+def write(engine: Engine, figure: Figure, path: Path, say: Say, complain: Say) -> None:
+    def end(ended: Ended) -> None:
+        if ended.how == "done":
+            say(f"Saved {path}")
+        elif ended.message:
+            complain(f"Not exported: {ended.message}")
+
+    job = Job(f"Exporting {path.name}", exporting, figure, path)
+    job.ended.connect(end)
+    engine.exporting.submit(job)
+
+
+def export_from(page: Shown, what: Panel | Table | None, engine: Engine, say: Say) -> None:
+    """Any of the page's results can be chosen; that of the panel is, to begin with."""
+    results: dict[str, Result] = {"Rows": what} if isinstance(what, Table) else {}
+    tabs = (tab for each in page.panels for tab in each.tabs)
+    if results := results or {tab.title: tab.result for tab in tabs if tab.result}:
+        title = (what if isinstance(what, Panel) else page.panels[0]).tab.title
+        dialog = ExportDialog(
+            page, results, title if title in results else next(iter(results)), page.shared.step
+        )
+        dialog.chosen.connect(
+            lambda figure, path: write(engine, figure, path, say, page.message.say)
+        )
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
 
 
 class _Preview(QWidget):
@@ -53,7 +116,7 @@ class ExportDialog(QDialog):
         self.results, self.step = results, step
         self.boxes = {title: QCheckBox(title.replace("&", "&&")) for title in results}
         self.boxes[first].setChecked(True)
-        self.format, self.steps, self.width_box = QComboBox(), QComboBox(), QComboBox(editable=True)
+        self.format, self.steps, self.width_box = QComboBox(), QComboBox(), width_box()
         is_long = any(
             isinstance(r, Table) and len(r.rows) > _ROWS_IN_PREVIEW for r in results.values()
         )
@@ -62,10 +125,6 @@ class ExportDialog(QDialog):
                 self.format.addItem(name, suffix)
         self.format.setCurrentIndex(self.format.findData(".csv" if is_long else ".pdf"))
         self.steps.addItems([f"Step {step}", "The last step", "A page a step", "Filmstrip"])
-        self.width_box.addItems(["auto", *WIDTHS])
-        self.width_box.setToolTip(
-            ", ".join(map(": ".join, WIDTHS.items())) + ", or type one: 8.5cm"
-        )
         self.outline = QCheckBox("Draw text as shapes")
         form = QFormLayout()
         for name, box in (
@@ -145,14 +204,9 @@ class ExportDialog(QDialog):
 
     def _choose_file(self) -> None:
         name = next(iter(self.figure().panels)).lower().replace(" ", "-")
-        dialog = QFileDialog(self, "Export", filter=f"{self.suffix[1:].upper()} (*{self.suffix})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(self.suffix)
-        dialog.selectFile(name + self.suffix)
-        dialog.fileSelected.connect(self.save_as)
-        dialog.open()
+        ask_where(self, name, [self.suffix], self.save_as)
 
-    def save_as(self, path: str) -> None:
+    def save_as(self, path: str | Path) -> None:
         self.chosen.emit(self.figure(), Path(path))
         self.accept()
 

@@ -3,6 +3,7 @@
 from typing import get_args
 
 from groundtree.engine.catalog import Lab, Slot
+from groundtree.engine.workspace import Scene
 from groundtree.explorer.shell.input_bar import InputBar
 from groundtree.explorer.shell.inspection import Inspection
 from groundtree.explorer.shell.page import Page
@@ -35,6 +36,7 @@ class InspectPage(Page):
     def __init__(self, lab: Lab, inspection: Inspection) -> None:
         super().__init__(inspection.cursor)
         self.inspection = inspection
+        self._wanted: Scene | None = None
         self.slots = {slot: self.new_panel() for slot in get_args(Slot)}
         main, strip, side, lower = self.slots.values()
         self.leading = Leading(main, inspection)
@@ -47,11 +49,39 @@ class InspectPage(Page):
         self.right = split({side: 4, lower: 6}, across=False)
         panels = split({left: 68, self.right: 32}, across=True)
         strip.setMinimumHeight(104)
+        self.splitters = left, self.right, panels
         parts = self.input, self.summary, self.message, panels, self.timeline
         self.setLayout(column(*parts, grow=panels))
         self.input.submitted.connect(main.stage.setFocus)
         inspection.answered.connect(self.refresh)
         self.refresh()
+
+    def scene(self, lab: str) -> Scene:
+        inspection = self.inspection
+        if self._wanted:
+            return self._wanted
+        views = tuple(panel.tab.source.result for panel in self.panels if panel.tab.source)
+        grown = next((slot for slot, panel in self.slots.items() if panel is self.grown), "")
+        step = inspection.cursor.step if inspection.found and not inspection.is_busy else None
+        splits = tuple(tuple(splitter.sizes()) for splitter in self.splitters)
+        return Scene(lab, inspection.query, step, views, grown, splits)
+
+    def expect(self, scene: Scene) -> None:
+        """Its arrangement is made once its query is answered."""
+        self._wanted = scene
+        if self.grown:
+            self.toggle_grown(self.grown)
+
+    def _arrange(self, scene: Scene) -> None:
+        for splitter, sizes in zip(self.splitters, scene.splits, strict=False):
+            if len(sizes) == splitter.count() and all(0 < size < 10**6 for size in sizes):
+                splitter.setSizes([100 * size for size in sizes])  # as shares of any screen
+        for slot, panel in self.slots.items():
+            for tab in panel.tabs:
+                if tab.source and tab.source.result in scene.views:
+                    panel.show_tabs(panel.tabs, tab.title)
+            if slot == scene.grown and panel.tabs:
+                self.toggle_grown(panel)
 
     def refresh(self) -> None:
         inspection = self.inspection
@@ -66,3 +96,6 @@ class InspectPage(Page):
                 panel.setVisible(bool(panel.tabs))
         if not self.is_grown:
             self.right.setVisible(any(self.slots[slot].tabs for slot in ("side", "lower-side")))
+        scene, self._wanted = self._wanted, None
+        if scene and scene.query == inspection.query:
+            self._arrange(scene)

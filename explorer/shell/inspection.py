@@ -69,7 +69,10 @@ class Inspection(QObject):
         """A newer question supersedes an older one. Moves belong to one input and one model."""
         if changes.keys() & {"text", "gold", "model", "snapshot"}:
             changes = {"moves": ()} | changes
-        self.query = replace(replace(self.query, choice=0), **changes)
+        self.pose(replace(replace(self.query, choice=0), **changes), at_step)
+
+    def pose(self, query: Query, at_step: int | None = None) -> None:
+        self.query = query
         older, self.job = self.job, Job(f"Running {self.spec.id}", jobs.inspection, self.query)
         if older:
             older.cancel()
@@ -81,7 +84,7 @@ class Inspection(QObject):
     def _show(self, at_step: int | None, found: Inspected) -> None:
         self.found, self.problem = found, ""
         at_step = found.opens_at if at_step is None else at_step
-        self.cursor.step = self.steps if at_step is None else min(at_step, self.steps)
+        self.cursor.step = self.steps if at_step is None else max(0, min(at_step, self.steps))
         self.cursor.point(None)
         self.answered.emit()
 

@@ -140,10 +140,12 @@ class Engine:
         self.scoring = Pool(2)
         self.training = Pool(max(1, (os.cpu_count() or 1) // 2))
         self.exporting = Pool(1)
-        self.pools = self.inspecting, self.scoring, self.training, self.exporting
+        self.downloading = Pool(1)
+        self.pools = self.inspecting, self.scoring, self.training, self.exporting, self.downloading
 
     def close(self) -> None:
         self.inspecting.close()
         self.scoring.close()
+        self.downloading.close(_GRACE_MS / 1000)  # time to clear away half a download
         self.training.close(_GRACE_MS / 1000)  # time to save a checkpoint
         self.exporting.close(60, cancelling=False)  # the user has asked for that file

@@ -3,7 +3,8 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
-from groundtree.explorer.shell.jobs import Engine, Job
+from groundtree.engine import jobs
+from groundtree.explorer.shell.jobs import Engine, Job, Pool
 from groundtree.explorer.shell.widgets import IconButton, Line, column, label, row, styled
 
 _MOST_ROWS = 4
@@ -46,7 +47,11 @@ class JobsPanel(QFrame):
         self.idle.setText("None running")
         self.idle.setFixedHeight(26)
         self._list = column(self.idle, gap=0)
-        layout = row(label("JOBS", "heading"), self._list, grow=self._list, gap=14)
+        self.device = label(kind="soft")
+        self.device.setToolTip(
+            "What training and scoring run on, unless a run's device says otherwise"
+        )
+        layout = row(label("JOBS", "heading"), self._list, self.device, grow=self._list, gap=14)
         layout.setContentsMargins(16, 2, 10, 2)
         styled(self, "jobs").setLayout(layout)
         for pool in engine.pools:
@@ -54,6 +59,11 @@ class JobsPanel(QFrame):
         timer = QTimer(self, interval=250)
         timer.timeout.connect(self.refresh)
         timer.start()
+
+    def name_device(self, pool: Pool) -> None:
+        job = Job("Looking for a GPU", jobs.device_name)
+        job.heard.connect(lambda note: self.device.setText(f"Device: {note.text}"))
+        pool.submit(job)
 
     def _add(self, job: Job) -> None:
         self._new.append(job)

@@ -1,30 +1,29 @@
 """One lab: its modes, the choice of model, and the Details pane."""
 
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
-from groundtree.engine.catalog import Lab, find
+from groundtree.engine.catalog import Lab, ModelSpec, find
 from groundtree.engine.errors import InputError, describe
 from groundtree.engine.model import Query
-from groundtree.engine.results import Result, Table
-from groundtree.engine.runs.workers import Ended
+from groundtree.engine.results import Table
+from groundtree.engine.runs.groups import groups_under, runs_folder
 from groundtree.engine.settings import fields
-from groundtree.explorer.export.figure import Figure
-from groundtree.explorer.export.files import exporting
+from groundtree.engine.workspace import Scene
 from groundtree.explorer.shell.corpus_page import CorpusPage
 from groundtree.explorer.shell.details import Details
 from groundtree.explorer.shell.experiments_page import ExperimentsPage
-from groundtree.explorer.shell.export_dialog import ExportDialog
+from groundtree.explorer.shell.export_dialog import export_from
 from groundtree.explorer.shell.input_bar import InputEditor
 from groundtree.explorer.shell.inspect_page import InspectPage
 from groundtree.explorer.shell.inspection import Inspection
-from groundtree.explorer.shell.jobs import Engine, Job
+from groundtree.explorer.shell.jobs import Engine
 from groundtree.explorer.shell.page import Page
 from groundtree.explorer.shell.panel import Panel
-from groundtree.explorer.shell.train_page import TrainPage, runs_folder
+from groundtree.explorer.shell.train_page import TrainPage
 from groundtree.explorer.shell.widgets import column, framed, label, row, tab_bar
 
 MODES = ("Inspect", "Corpus", "Train", "Experiments")
@@ -41,6 +40,7 @@ def _model_box(name: str, characters: int) -> QComboBox:
 
 class LabPage(QWidget):
     said = Signal(str)
+    adding = Signal(object)  # a Panel, to the composed figure
 
     def __init__(self, lab: Lab, engine: Engine) -> None:
         super().__init__()
@@ -54,9 +54,10 @@ class LabPage(QWidget):
         self.rivals.addItem("nothing", "")
         for model in lab.models:
             self._offer(model.id, model.id)
-        for path in sorted(runs_folder().glob("*/weights.safetensors")):
-            if path.parent.name.rsplit("-", 2)[0] in (model.id for model in lab.models):
-                self._offer(path.parent.name, str(path.parent))
+        for group in groups_under(runs_folder()):
+            with suppress(InputError, OSError):  # the browser of runs says what is wrong with it
+                if group.model in (model.id for model in lab.models):
+                    self._offer(group.name, str(group.runs[0].path))
         self.inspect = InspectPage(lab, self.inspection)
         self.corpus = CorpusPage(lab, self.inspection, engine.scoring)
         self.train = TrainPage(lab, self.inspection, engine)
@@ -68,6 +69,7 @@ class LabPage(QWidget):
             self.stack.addWidget(page)
             page.entered.connect(self._enter)
             page.exporting.connect(self.export)
+            page.adding.connect(self.adding)
         for cursor in {page.shared for page in self.pages}:
             cursor.pointed.connect(self._show_numbers)
 
@@ -91,7 +93,7 @@ class LabPage(QWidget):
             inspection.answered.connect(lambda: self._enter(self.panel))
         self.inspection.asked.connect(self._show_options)
         self.corpus.opened.connect(lambda: self.modes.setCurrentIndex(0))
-        self.corpus.exporting_rows.connect(self._export_rows)
+        self.corpus.exporting_rows.connect(self.export)
         self.train.usable.connect(self.choose_model)
         self.details.options.show_fields(fields(spec.options), {})
         self.details.show_card(spec, spec.shipped)
@@ -106,18 +108,40 @@ class LabPage(QWidget):
             if box.findData(model) < 0:
                 box.addItem(name, model)
 
-    def choose_model(self, model: str) -> None:
-        inspection = self.inspection
+    def _show_model(self, model: str) -> ModelSpec | None:
         try:
             spec, run = find(model)
             self.details.show_card(spec, run)
         except (InputError, OSError) as error:
             self.page.message.say(describe(error))
-            self.models.setCurrentIndex(self.models.findData(inspection.query.model))
-            return
+            self.models.setCurrentIndex(self.models.findData(self.inspection.query.model))
+            return None
         is_seed = run.path.name.startswith("seed-")
         self._offer(f"{run.path.parent.name}/" * is_seed + run.path.name, model)
         self.models.setCurrentIndex(self.models.findData(model))
+        return spec
+
+    def scene(self) -> Scene:
+        return self.inspect.scene(self.lab.id)
+
+    def show_scene(self, scene: Scene) -> None:
+        """A run that is not on this machine gets a message, and the scene is kept as it is."""
+        query = scene.query
+        self.inspection.spec = self._show_model(query.model) or self.inspection.spec
+        self._offer(Path(query.compare).name, query.compare)
+        self.rivals.setCurrentIndex(self.rivals.findData(query.compare))
+        self.inspect.expect(scene)
+        self.inspection.pose(query, scene.step)
+
+    def suit(self, model: str) -> None:
+        """Change to this model, unless the one in use takes the same kind of input."""
+        if model and find(model)[0].examples != self.inspection.spec.examples:
+            self.choose_model(model)
+
+    def choose_model(self, model: str) -> None:
+        inspection = self.inspection
+        if not (spec := self._show_model(model)):
+            return
         self.details.options.show_fields(fields(spec.options), inspection.query.options)
         changes = {"model": model, "options": self.details.options.changes()}
         if spec.examples != inspection.spec.examples:  # it takes another kind of input
@@ -153,29 +177,5 @@ class LabPage(QWidget):
         lines = [spot.tip, *(view.explain(spot.link) for view in views)] if spot else []
         self.details.show_numbers(list(filter(None, lines)))
 
-    def export(self, panel: Panel | None = None) -> None:
-        """Any of the page's results can be chosen; that of `panel` is, to begin with."""
-        tabs = [tab for each in self.page.panels for tab in each.tabs]
-        if results := {tab.title: tab.result for tab in tabs if tab.result}:
-            title = (panel or self.page.panels[0]).tab.title
-            self._open_dialog(results, title if title in results else next(iter(results)))
-
-    def _export_rows(self, table: Table) -> None:
-        self._open_dialog({"Rows": table}, "Rows")
-
-    def _open_dialog(self, results: dict[str, Result], first: str) -> None:
-        dialog = ExportDialog(self, results, first, self.page.shared.step)
-        dialog.chosen.connect(self._write)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
-
-    def _write(self, figure: Figure, path: Path) -> None:
-        job = Job(f"Exporting {path.name}", exporting, figure, path)
-        job.ended.connect(partial(self._written, path, self.page))
-        self.engine.exporting.submit(job)
-
-    def _written(self, path: Path, page: Page, ended: Ended) -> None:
-        if ended.how == "done":
-            self.said.emit(f"Saved {path}")
-        elif ended.message:
-            page.message.say(f"Not exported: {ended.message}")
+    def export(self, what: Panel | Table | None = None) -> None:
+        export_from(self.page, what, self.engine, self.said.emit)

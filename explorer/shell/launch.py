@@ -18,11 +18,9 @@ def _prepare() -> None:
     gc.freeze()
 
 
-def open_window(name: str = "") -> Window:
+def open_window() -> Window:
     window = Window()
     window.show()
-    if name:
-        window.open(name)
     sys.setswitchinterval(0.001)  # threads that read from workers must not hold up a frame
     threading.Timer(0.2, _prepare).start()
     return window
@@ -33,5 +31,8 @@ def launch(name: str = "") -> int:
         locate(name)  # a mistyped command or path is better told in the terminal
     application = windowed_application()
     signal.signal(signal.SIGINT, lambda *_: window.close())
-    window = open_window(name)
+    window = open_window()
+    window.recover()
+    if name:
+        window.open(name)
     return application.exec()

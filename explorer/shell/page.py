@@ -11,6 +11,7 @@ from groundtree.explorer.shell.widgets import Message
 class Page(QWidget):
     entered = Signal(object)  # a Panel
     exporting = Signal(object)
+    adding = Signal(object)
 
     def __init__(self, cursor: Cursor) -> None:
         super().__init__()
@@ -18,6 +19,7 @@ class Page(QWidget):
         self.panels: list[Panel] = []
         self.message = Message()
         self._put_away: list[QWidget] = []
+        self.grown: Panel | None = None
 
     @property
     def is_grown(self) -> bool:
@@ -27,6 +29,8 @@ class Page(QWidget):
         panel = Panel(self.shared)
         panel.entered.connect(self.entered)
         panel.exporting.connect(self.exporting)
+        panel.adding.connect(self.adding)
+        panel.refused.connect(self.message.say)
         panel.growing.connect(self.toggle_grown)
         self.panels.append(panel)
         return panel
@@ -45,4 +49,5 @@ class Page(QWidget):
             inner = outer
         for widget in self._put_away:
             widget.hide()
+        self.grown = panel if self._put_away else None
         panel.grow.set_glyph("shrink" if self._put_away else "grow")

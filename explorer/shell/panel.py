@@ -9,7 +9,9 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication
 from PySide6.QtWidgets import QFrame, QMenu, QStackedLayout
 
+from groundtree.engine.errors import InputError
 from groundtree.engine.results import Result
+from groundtree.engine.workspace import Panel as Source
 from groundtree.explorer.shell.inspection import Cursor, Inspection
 from groundtree.explorer.shell.stage import KeyStrip, Stage
 from groundtree.explorer.shell.widgets import IconButton, column, label, row, styled, tab_bar
@@ -22,6 +24,7 @@ class Tab:
     result: Result | None
     description: str = ""
     absence: str = ""  # said in place of a result
+    source: Source | None = None  # how a workspace makes the result again
 
 
 def tabs_of(inspection: Inspection, slot: str) -> list[Tab]:
@@ -33,6 +36,7 @@ def tabs_of(inspection: Inspection, slot: str) -> list[Tab]:
             ("Nothing to show." if inspection.problem else "Loading the model…")
             if not inspection.found
             else f"This needs {view.needs or 'a run of the model'}.",
+            Source(view.title, view.name, inspection.query),
         )
         for view in inspection.spec.views
         if view.slot == slot
@@ -43,6 +47,8 @@ class Panel(QFrame):
     entered = Signal(object)  # this panel: the pointer has come to it, or its tab has changed
     exporting = Signal(object)
     growing = Signal(object)
+    refused = Signal(str)
+    adding = Signal(object)  # to the composed figure
 
     def __init__(self, cursor: Cursor) -> None:
         super().__init__()
@@ -106,6 +112,8 @@ class Panel(QFrame):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if result is not None:
             menu.addAction("Export…", lambda: self.exporting.emit(self))
+            if self.tab.source:
+                menu.addAction("Add to the figure", lambda: self.adding.emit(self))
             copies = {"LaTeX": result.latex, "CSV": result.csv}
             copies |= {"brackets": result.brackets} if result.brackets() else {}
             for name, text in copies.items():
@@ -113,9 +121,11 @@ class Panel(QFrame):
             menu.addAction("Fit (0)", self.stage.fit)
         return menu
 
-    @staticmethod
-    def _copy(text: Callable[[], str]) -> None:
-        QGuiApplication.clipboard().setText(text())
+    def _copy(self, text: Callable[[], str]) -> None:
+        try:
+            QGuiApplication.clipboard().setText(text())
+        except InputError as error:
+            self.refused.emit(f"Not copied: {error}")
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.context_menu().popup(event.globalPos())

@@ -55,7 +55,7 @@ class Stage(QAbstractScrollArea):
         # The room never depends on the scroll bars, or they could come and go for ever.
         room = QSizeF(self.size()) - QSizeF(2 * _MARGIN, 2 * _MARGIN)
         if self.view.flows:
-            self.scale = self.zoom or 1
+            self.scale = self.zoom or theme.magnification()
             room /= self.scale
             self.extent = self.view.layout(room.width(), max(room.height(), 1))
             if self.extent.height() > room.height():
@@ -64,9 +64,8 @@ class Stage(QAbstractScrollArea):
         else:
             self.extent = self.view.layout(room.width(), room.height())
             fit = min(room.width() / self.extent.width(), room.height() / self.extent.height())
-            self.scale = self.zoom or (
-                min(fit, _LARGEST_FIT) if fit >= _SMALLEST_FIT else _READABLE
-            )
+            largest = _LARGEST_FIT * theme.magnification()
+            self.scale = self.zoom or (min(fit, largest) if fit >= _SMALLEST_FIT else _READABLE)
         full, seen = self.extent * self.scale + QSizeF(2 * _MARGIN, 2 * _MARGIN), self.viewport()
         for bar_of, length, shown, most in (
             (self.horizontalScrollBar(), full.width(), seen.width(), self.width()),
@@ -224,8 +223,9 @@ class KeyStrip(QWidget):
     def show_view(self, view: View[Any] | None) -> None:
         self.view = view
         caption, entries = (view.caption, view.key) if view else ("", ())
-        self.key = Key(caption, entries, self.width() - 2 * _MARGIN)
-        self.setFixedHeight(self.key.height)
+        self.scale = theme.magnification()
+        self.key = Key(caption, entries, (self.width() - 2 * _MARGIN) / self.scale)
+        self.setFixedHeight(round(self.key.height * self.scale))
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -235,4 +235,5 @@ class KeyStrip(QWidget):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.translate(_MARGIN, 0)
+            painter.scale(self.scale, self.scale)
             self.key.paint(Canvas(painter, theme.colors(), QRectF(self.rect())))

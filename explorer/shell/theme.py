@@ -14,6 +14,7 @@ from groundtree.explorer.drawing.palette import DARK, LIGHT, Palette
 
 ICONS = Path(assets.__file__).parent / "icons"
 THEMES = ("system", "light", "dark")
+_LARGE_TYPE = 18
 _SHEET = Template(Path(__file__).with_suffix(".qss").read_text(encoding="utf-8"))
 
 
@@ -21,7 +22,11 @@ def colors() -> Palette:
     return DARK if QApplication.palette().window().color().name() == DARK.window else LIGHT
 
 
-def apply(theme: str) -> None:
+def magnification() -> float:
+    return QApplication.font().pixelSize() / fonts.BODY.size
+
+
+def apply(theme: str, *, large: bool = False) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     system_is_dark = application.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -39,6 +44,8 @@ def apply(theme: str) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.faint))
     application.setStyle("Fusion")
-    application.setFont(fonts.font())
+    size = _LARGE_TYPE if large else fonts.BODY.size
+    application.setFont(fonts.font(fonts.Style(size)))
     application.setPalette(palette)
-    application.setStyleSheet(_SHEET.substitute(asdict(chosen), icons=ICONS.as_posix()))
+    sizes = {"small": size - 2, "larger": size + 1}
+    application.setStyleSheet(_SHEET.substitute(asdict(chosen) | sizes, icons=ICONS.as_posix()))

@@ -7,7 +7,6 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QSlider, QWidget
 
 from groundtree.engine.results import narration, show_number
-from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Move
 from groundtree.explorer.shell.inspection import Inspection
 from groundtree.explorer.shell.widgets import IconButton, Line, button, label, row
@@ -57,8 +56,6 @@ class Timeline(QWidget):
         self.hand_back.setVisible(bool(self.inspection.query.moves))
         self.take_over.setEnabled(bool(self.inspection.choices))
         self.take_over.setVisible(bool(self.inspection.choices))
-        digits = "0" * len(str(self.inspection.steps))  # the widest, so that nothing shifts
-        self.count.setFixedWidth(round(fonts.width(f"{digits} / {digits}", fonts.BOLD)) + 16)
         self._refresh()
 
     def _refresh(self) -> None:
@@ -67,6 +64,10 @@ class Timeline(QWidget):
         self.slider.setMaximum(steps)
         self.slider.setValue(step)
         self.slider.blockSignals(False)
+        digits = "0" * len(str(steps))  # the widest, so that nothing shifts
+        self.count.setMinimumWidth(
+            self.fontMetrics().horizontalAdvance(f"{digits} / {digits}") + 20
+        )
         self.count.setText(f"{step} / {steps}")
         self.said.setText(narration(self.inspection.results.values(), step))
 

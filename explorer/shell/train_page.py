@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from platformdirs import user_data_path
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QMenu, QSlider
@@ -15,9 +14,11 @@ from groundtree.engine.errors import InputError, describe
 from groundtree.engine.events import Event, Learned, Note
 from groundtree.engine.results.curves import learning_curves
 from groundtree.engine.runs.folder import Run
-from groundtree.engine.runs.training import DEFAULT_SEED, training
+from groundtree.engine.runs.groups import runs_folder
+from groundtree.engine.runs.sweeps import Sweep, read_grid, sweeping
+from groundtree.engine.runs.training import DEFAULT_SEED
 from groundtree.engine.runs.workers import Ended
-from groundtree.engine.settings import Field, build, fields
+from groundtree.engine.settings import Field, fields
 from groundtree.explorer.shell.form import Form
 from groundtree.explorer.shell.input_bar import InputBar
 from groundtree.explorer.shell.inspect_page import Leading
@@ -38,13 +39,12 @@ from groundtree.explorer.shell.widgets import (
 
 _RUN_FIELDS = [
     Field("seed", DEFAULT_SEED, "Decides the first weights and the order of the data"),
+    Field("seeds", 1, "This many runs, from that seed on; File ▸ Runs compares them"),
+    Field("grid", "", "A group of runs for each combination, as in: size=32,64 dropout=0,0.3"),
+    Field("cluster", "", "The address of a Dask scheduler to train on, with a disk that it shares"),
     Field("device", "auto", "auto is CUDA, then MPS, then the CPU", ("auto", "cpu", "cuda", "mps")),
 ]
 _ABOUT_CURVES = "Dev is data held out from training. A vertical line marks the snapshot on show."
-
-
-def runs_folder() -> Path:
-    return user_data_path("groundtree") / "runs"
 
 
 class TrainPage(Page):
@@ -59,6 +59,7 @@ class TrainPage(Page):
         self.spec, self.run = inspection.spec, inspection.spec.shipped
         self.learned = Learned([], [])
         self.jobs: dict[Run, Job] = {}
+        self._siblings: list[Job] = []  # those that were started with the run on show
         self._model = ""
         self._notes: list[str] = []
 
@@ -71,7 +72,7 @@ class TrainPage(Page):
         self.resume = button(
             "Resume", self._resume, "Go on from the last checkpoint; steps may be raised"
         )
-        self.stop = button("Stop", lambda: self.jobs[self.run].cancel(), "It can be resumed later")
+        self.stop = button("Stop", self._stop, "It can be resumed later")
         actions = row(self.start, self.resume, self.stop, grow=self.start)
         settings = column(
             *(label("DATA", "heading"), row(self.data, browse, gap=4)),
@@ -153,29 +154,59 @@ class TrainPage(Page):
 
     def _start_new(self) -> None:
         name = f"{self.spec.id}-{time.strftime('%Y%m%d-%H%M%S')}"
-        if (run := Run(runs_folder() / name)) not in self.jobs and not run.exists:
-            self._train(run)
+        folder = runs_folder() / name
+        if not folder.exists() and not any(run.path.is_relative_to(folder) for run in self.jobs):
+            self._train(folder, is_new=True)
 
     def _resume(self) -> None:
-        self._train(self.run)
+        self._train(self.run.path, is_new=False)
 
-    def _train(self, run: Run) -> None:
+    def _stop(self) -> None:
+        shown = self.jobs[self.run]
+        for job in self._siblings if shown in self._siblings else [shown]:
+            job.cancel()
+
+    def _sweep(self, folder: Path, is_new: bool) -> tuple[Sweep, str]:
+        """What the form asks for, and the cluster. Resuming concerns only the run on show."""
         values = self.form.values()
-        seed, device = values.pop("seed"), values.pop("device")
+        seed, seeds, listed, cluster, device = (values.pop(field.name) for field in _RUN_FIELDS)
+        if not (seed + seeds).isdecimal() or not (seed and seeds):
+            raise InputError("the seed, and the number of seeds, must be whole numbers")
+        data = [name.strip() for name in self.data.text().split(";") if name.strip()]
+        grid = read_grid([listed] * is_new)
+        fixed = {name: value for name, value in values.items() if name not in grid}
+        count = int(seeds) if is_new else None
+        return Sweep(self.spec.id, folder, data, fixed, int(seed), count, grid, device), cluster
+
+    def _train(self, folder: Path, *, is_new: bool) -> None:
         try:
-            build(self.spec.settings, values)
-            if not seed.isdecimal():
-                raise InputError("the seed must be a whole number")
+            sweep, cluster = self._sweep(folder, is_new)
+            tasks = sweep.runs()
         except InputError as error:
             self.message.say(str(error))
             return
-        data = [name.strip() for name in self.data.text().split(";") if name.strip()]
-        arguments = self.spec.id, run.path, data, values, int(seed), device
-        self.jobs[run] = job = Job(f"Training {run.path.name}", training, *arguments)
-        job.heard.connect(partial(self._hear, run))
-        job.ended.connect(partial(self._end, run))
-        self._show_run(self.spec, run, self.learned if run == self.run else Learned([], []))
-        self.pool.submit(job)
+        first = Run(next(iter(tasks)))
+        if cluster:
+            jobs = {first: Job(f"Training {folder.name} on {cluster}", sweeping, sweep, cluster)}
+        else:
+            jobs = {
+                Run(path): Job(f"Training {path.relative_to(folder.parent)}", work, *arguments)
+                for path, (work, arguments) in tasks.items()
+            }
+        self.jobs |= jobs
+        self._siblings = list(jobs.values())
+        self._show_run(self.spec, first, self.learned if first == self.run else Learned([], []))
+        for run, job in jobs.items():
+            job.heard.connect(partial(self._hear_cluster if cluster else self._hear, run))
+            job.ended.connect(partial(self._end, run))
+            self.pool.submit(job)
+
+    def _hear_cluster(self, run: Run, event: Event) -> None:
+        """Its news is of all the runs together, so the curves are read from the shared disk."""
+        if not isinstance(event, Note):
+            event = Learned(run.history(), run.snapshots())
+        if event != self.learned:
+            self._hear(run, event)
 
     def _hear(self, run: Run, event: Event) -> None:
         if run == self.run and isinstance(event, Note):
@@ -188,7 +219,7 @@ class TrainPage(Page):
                 self.usable.emit(str(run.path))
 
     def _end(self, run: Run, ended: Ended) -> None:
-        del self.jobs[run]
+        self.jobs = {each: job for each, job in self.jobs.items() if not job.is_over}
         self._show_buttons()
         if ended.message:
             advice = "; Resume goes on from the last checkpoint" * (
@@ -226,8 +257,7 @@ class TrainPage(Page):
             absence = "The input is drawn here once the run has its first snapshot."
             self.leading.panel.show_tabs([Tab("Snapshot", None, absence=absence)])
         elif self.isVisible() and (query != self.preview.query or not self.preview.job):
-            self.preview.query = query
-            self.preview.ask()
+            self.preview.pose(query)
 
     def _advance(self) -> None:
         if self.isVisible():

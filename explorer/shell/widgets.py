@@ -1,7 +1,7 @@
 """Small widgets and layout helpers that every page uses."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
@@ -13,14 +13,18 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMessageBox,
     QPushButton,
     QSizePolicy,
     QSplitter,
     QTabBar,
     QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
     QWidget,
 )
 
+from groundtree.engine.results import Table
 from groundtree.explorer.shell import theme
 
 GAP = 8
@@ -189,3 +193,43 @@ def split(shares: dict[QWidget, int], *, across: bool) -> QSplitter:
         splitter.addWidget(widget)
     splitter.setSizes([1000 * share for share in shares.values()])
     return splitter
+
+
+def confirm(parent: QWidget, question: str, verb: str, action: Callable[[], object]) -> None:
+    box = QMessageBox(QMessageBox.Icon.Question, "Groundtree", question, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.addButton(verb, QMessageBox.ButtonRole.AcceptRole).clicked.connect(lambda: action())
+    box.open()
+
+
+class Listing(QTreeWidget):
+    """A short table whose rows can be selected."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setRootIsDecorated(False)
+        self.setAccessibleName(name)
+        self.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self._shown: list[list[str]] = []
+
+    @property
+    def selected(self) -> list[int]:
+        return sorted(map(self.indexOfTopLevelItem, self.selectedItems()))
+
+    def show_table(self, table: Table, chosen: Sequence[bool]) -> None:
+        if (shown := table.shown()) != self._shown:
+            self._shown, (headings, *rows) = shown, shown
+            self.clear()
+            self.setHeaderLabels(headings)
+            self.addTopLevelItems(list(map(QTreeWidgetItem, rows)))
+            for at in range(len(headings) - 1):
+                self.resizeColumnToContents(at)
+                self.setColumnWidth(at, min(self.columnWidth(at) + 14, 330))
+            self.select(chosen)
+
+    def select(self, chosen: Sequence[bool]) -> None:
+        for at, is_chosen in enumerate(chosen):
+            if item := self.topLevelItem(at):
+                item.setSelected(is_chosen)

@@ -1,20 +1,33 @@
-"""The main window: the labs on the left, the jobs at the foot, and the menus."""
+"""The main window: the labs on the left, bookmarks on top, and the jobs at the foot."""
 
-from functools import partial
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QSettings, QSize, Qt
-from PySide6.QtGui import QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
-from PySide6.QtWidgets import QFileDialog, QListWidget, QMainWindow, QMenu, QStackedWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
+from PySide6.QtWidgets import QDialog, QListWidget, QMainWindow, QStackedWidget
 
-from groundtree.engine import catalog
+from groundtree.engine import catalog, workspace
 from groundtree.engine.corpora.text import format_suffix
-from groundtree.engine.errors import InputError, describe
+from groundtree.engine.errors import InputError, describe, quote
+from groundtree.engine.recognizing import recognize
+from groundtree.engine.runs.groups import groups_under
+from groundtree.engine.workspace import MAX_PANELS, Bookmark, Scene, Workspace
 from groundtree.explorer.shell import theme
+from groundtree.explorer.shell.bookmarks import BookmarkBar
+from groundtree.explorer.shell.composer import Composer
+from groundtree.explorer.shell.data_dialog import DataDialog
+from groundtree.explorer.shell.desk import Desk
 from groundtree.explorer.shell.jobs import Engine
 from groundtree.explorer.shell.jobs_panel import JobsPanel
 from groundtree.explorer.shell.lab_page import MODES, LabPage
-from groundtree.explorer.shell.widgets import column, framed, label, row
+from groundtree.explorer.shell.menus import Menus
+from groundtree.explorer.shell.panel import Panel
+from groundtree.explorer.shell.runs_browser import RunsBrowser
+from groundtree.explorer.shell.widgets import column, confirm, framed, label, row
+
+_FULL, _NORMAL = Qt.WindowState.WindowFullScreen, Qt.WindowState.WindowNoState
 
 
 class Window(QMainWindow):
@@ -23,11 +36,11 @@ class Window(QMainWindow):
         self.preferences = QSettings(
             QSettings.Format.IniFormat, QSettings.Scope.UserScope, "groundtree", "groundtree"
         )
-        self._theme = str(self.preferences.value("theme", "system"))
-        theme.apply(self._theme)
-        self.engine = Engine()
-        self.jobs = JobsPanel(self.engine)
+        theme.apply(self.theme)
+        self.engine, self.desk = Engine(), Desk(self._on_show)
+        self.jobs, self.bookmarks = JobsPanel(self.engine), BookmarkBar(self.desk)
         self.pages: dict[str, LabPage] = {}  # each is made when it is first shown
+        self._waiting: dict[str, Scene] = {}  # for labs that a workspace has but are not yet shown
         self.labs, self.stack = QListWidget(), QStackedWidget()
         self.labs.setAccessibleName("Labs")
         self.labs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -37,16 +50,21 @@ class Window(QMainWindow):
             self.labs.item(position).setSizeHint(QSize(0, 30))  # it would ignore the padding
         heading = label("LABS", "heading")
         heading.setIndent(9)
-        sidebar = framed(
+        self.sidebar = framed(
             column(label("Groundtree", "brand"), heading, self.labs, gap=4), "sidebar", 8
         )
-        sidebar.setFixedWidth(132)
-        body = row(sidebar, self.stack, grow=self.stack, gap=0)
+        self.sidebar.setFixedWidth(132)
+        work = column(self.bookmarks, self.stack, grow=self.stack, gap=0)
+        body = row(self.sidebar, work, grow=work, gap=0)
         self.setCentralWidget(framed(column(body, self.jobs, grow=body, gap=0)))
-        self._add_menus()
+        self.menus = Menus(self)
         self.labs.currentRowChanged.connect(self._show_lab)
+        self.bookmarks.chosen.connect(self.show_scene)
+        self.desk.changed.connect(self._show_title)
+        self.desk.said.connect(self.jobs.say)
         self.labs.setCurrentRow(0)
-        self.setWindowTitle("Groundtree")
+        self.jobs.name_device(self.engine.inspecting)
+        self._show_title()
         self.setWindowIcon(QIcon(str(theme.ICONS / "groundtree.svg")))
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
@@ -55,82 +73,163 @@ class Window(QMainWindow):
     def lab(self) -> LabPage:
         return self.pages[catalog.labs()[self.labs.currentRow()].id]
 
+    @cached_property
+    def runs(self) -> RunsBrowser:
+        browser = RunsBrowser(self, self.engine)
+        browser.opened.connect(self.open)
+        browser.page.adding.connect(self.add_to_figure)
+        return browser
+
+    @cached_property
+    def composer(self) -> Composer:
+        return Composer(self, self.desk, self.engine)
+
+    @cached_property
+    def data(self) -> DataDialog:
+        return DataDialog(self, self.engine.downloading)
+
     def _show_lab(self, position: int) -> None:
         lab = catalog.labs()[position]
         if lab.id not in self.pages:
             self.pages[lab.id] = page = LabPage(lab, self.engine)
             page.said.connect(self.jobs.say)
+            page.adding.connect(self.add_to_figure)
             self.stack.addWidget(page)
         self.stack.setCurrentWidget(self.lab)
-        self.lab.details.setVisible(self.shows_details.isChecked())
+        if scene := self._waiting.pop(lab.id, None):
+            self.lab.show_scene(scene)
+        self.show_panes()
         if not self.labs.hasFocus():
             self.lab.inspect.setFocus()
 
-    def _add_menus(self) -> None:
-        files, view = self.menuBar().addMenu("&File"), self.menuBar().addMenu("&View")
-        files.addAction("Open data…", "Ctrl+O", self._choose_file)
-        files.addAction("Open a run or a folder of data…", "Ctrl+Shift+O", self._choose_folder)
-        files.addAction("Export…", "Ctrl+E", lambda: self.lab.export())
-        files.addAction("Quit", "Ctrl+Q", self.close)
-        for index, mode in enumerate(MODES):
-            view.addAction(mode, f"Ctrl+{index + 1}", partial(self._show_mode, index))
-        view.addAction("Edit the input", "Ctrl+L", self._edit_input)
-        self.shows_details = view.addAction("Details", "Ctrl+D")
-        self.shows_details.setCheckable(True)
-        self.shows_details.setChecked(True)
-        self.shows_details.toggled.connect(lambda shown: self.lab.details.setVisible(shown))
-        self._add_themes(view.addMenu("Theme"))
+    def _go_to(self, lab_id: str) -> None:
+        ids = [lab.id for lab in catalog.labs()]
+        if lab_id not in ids:
+            raise InputError(f"this Groundtree has no lab called {quote(lab_id)}")
+        self.labs.setCurrentRow(ids.index(lab_id))
 
-    def _add_themes(self, menu: QMenu) -> None:
-        group = QActionGroup(self)
-        for name in theme.THEMES:
-            action = group.addAction(menu.addAction(name.title(), partial(self.set_theme, name)))
-            action.setCheckable(True)
-            action.setChecked(name == self._theme)
+    def _show_title(self) -> None:
+        name = self.desk.path.name if self.desk.path else self.desk.kept.title
+        mark = " (not saved)" * self.desk.has_unsaved_work
+        self.setWindowTitle(f"{name}{mark} – Groundtree" if name else f"Groundtree{mark}")
+
+    def say(self, error: InputError | OSError) -> None:
+        self.lab.page.message.say(describe(error))
+
+    @property
+    def theme(self) -> str:
+        return str(self.preferences.value("theme", "system"))
 
     def set_theme(self, name: str) -> None:
         self.preferences.setValue("theme", name)
-        theme.apply(name)
+        theme.apply(name, large=self.menus.presenting.isChecked())
 
-    def _show_mode(self, index: int) -> None:
-        self.lab.modes.setCurrentIndex(index)
+    def show_panes(self) -> None:
+        is_presenting = self.menus.presenting.isChecked()
+        self.lab.details.setVisible(self.menus.details.isChecked() and not is_presenting)
+        for pane in (self.sidebar, self.jobs, self.bookmarks.editing):
+            pane.setVisible(not is_presenting)
 
-    def _edit_input(self) -> None:
-        self._show_mode(0)
-        field = (self.lab.editor or self.lab.inspect.input).field
-        field.setFocus()
-        field.selectAll()
+    def present(self, on: bool) -> None:
+        """Large type on the whole screen, with nothing but the lab and the bookmarks."""
+        theme.apply(self.theme, large=on)
+        self.show_panes()
+        self.setWindowState(self.windowState() & ~_FULL | (_FULL if on else _NORMAL))
 
-    def _choose_file(self) -> None:
-        if path := QFileDialog.getOpenFileName(self, "Open data")[0]:
-            self.open(path)
+    def _on_show(self) -> Workspace:
+        others = (page.scene() for page in self.pages.values() if page is not self.lab)
+        scenes = {scene.lab: scene for scene in (self.lab.scene(), *others)} | self._waiting
+        return Workspace(scenes=tuple(scenes.values()), mode=MODES[self.lab.modes.currentIndex()])
 
-    def _choose_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self, "Open a run or a folder of data"):
-            self.open(path)
+    def show_scene(self, scene: Scene) -> None:
+        try:
+            self._waiting.pop(scene.lab, None)
+            self._go_to(scene.lab)
+        except InputError as error:
+            self.say(error)
+        else:
+            self.lab.modes.setCurrentIndex(0)
+            self.lab.show_scene(scene)
+
+    def show_workspace(
+        self, opened: Workspace, path: Path | None, *, is_saved: bool = True
+    ) -> None:
+        self.desk.take(opened, path, is_saved=is_saved)
+        self._waiting = {scene.lab: scene for scene in opened.scenes}
+        if opened.scenes:
+            self.show_scene(opened.scenes[0])
+            self.lab.modes.setCurrentIndex(MODES.index(opened.mode) if opened.mode in MODES else 0)
+            self.bookmarks.point_at(opened.scenes[0])
+        else:
+            self.bookmarks.go(0)
+
+    def recover(self) -> None:
+        try:
+            if left := self.desk.guard():
+                self.show_workspace(left, None, is_saved=False)
+                self.jobs.say("Restored what was left unsaved last time")
+        except OSError as error:
+            self.jobs.say(f"No copy is being kept against a crash: {describe(error)}")
+
+    def add_bookmark(self) -> None:
+        scene = self.lab.scene()
+        self.bookmarks.add(Bookmark(" ".join(scene.query.text.split())[:40], scene))
+
+    def add_to_figure(self, panel: Panel) -> None:
+        figure, source = self.desk.kept.figure, panel.tab.source
+        if not source or not panel.tab.result:
+            self.jobs.say("This panel cannot be made again from a workspace; export it instead")
+        elif len(figure.panels) == MAX_PANELS:
+            self.jobs.say(f"A figure has at most {MAX_PANELS} panels")
+        else:
+            step = panel.stage.step if panel.stage.step < panel.tab.result.steps else None
+            self.desk.set_figure(
+                replace(figure, panels=(*figure.panels, replace(source, step=step)))
+            )
+            self.jobs.say(
+                f"{source.title} is panel {len(figure.panels) + 1} of the figure (Ctrl+G)"
+            )
 
     def open(self, name: str) -> None:
-        """A run becomes the model of its lab. Data goes to the lab on show, or to its own."""
+        """A workspace, runs, or data, which goes to the lab that reads it."""
         path = Path(name).expanduser().absolute()
-        if not (path / "run.json").exists() and not any(path.glob("seed-*/run.json")):
-            for position, lab in enumerate(catalog.labs()):
-                if format_suffix(path) in lab.suffixes:
-                    self.labs.setCurrentRow(position)
-            self.lab.corpus.open(name)
-            self._show_mode(MODES.index("Corpus"))
-            return
-        runs = [run.parent for run in sorted(path.glob("seed-*/run.json"), reverse=True)] or [path]
         try:
-            for run in runs:
-                lab = catalog.lab_of(catalog.find(run)[0])
-                self.labs.setCurrentRow(catalog.labs().index(lab))
-                self.lab.choose_model(str(run))
+            if format_suffix(path) == workspace.SUFFIX:
+                self._open_workspace(path)
+            elif len(groups := groups_under(path)) > 1:
+                self.runs.show()
+                self.runs.add(path)
+            elif groups:
+                for run in reversed(groups[0].runs):
+                    self._go_to(catalog.lab_of(catalog.find(run.path)[0]).id)
+                    self.lab.choose_model(str(run.path))
+            else:
+                self._open_data(name)
         except (InputError, OSError) as error:
-            self.lab.page.message.say(describe(error))
+            self.say(error)
+
+    def _open_workspace(self, path: Path) -> None:
+        opened, own = workspace.read(path), None if path.parent == workspace.TOURS else path
+        if self.desk.has_unsaved_work:
+            question = "Your bookmarks or figure are not saved. Open the workspace in their place?"
+            confirm(self, question, "Open", lambda: self.show_workspace(opened, own))
+        else:
+            self.show_workspace(opened, own)
+
+    def _open_data(self, name: str) -> None:
+        if found := recognize(name, self.lab.lab.id):
+            self._go_to(found[0].id)
+            self.lab.suit(found[1])
+        self.lab.corpus.open(name)
+        self.lab.modes.setCurrentIndex(MODES.index("Corpus"))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Keys that the widget in focus has no use for drive the timeline."""
-        if self.lab.page is not self.lab.inspect or not self.lab.inspect.timeline.handle_key(event):
+        if event.key() == Qt.Key.Key_Escape and self.menus.presenting.isChecked():
+            self.menus.presenting.toggle()
+        elif self.lab.page is not self.lab.inspect or not self.lab.inspect.timeline.handle_key(
+            event
+        ):
             super().keyPressEvent(event)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
@@ -141,5 +240,8 @@ class Window(QMainWindow):
         self.open(event.mimeData().urls()[0].toLocalFile())
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.desk.close()
+        for dialog in self.findChildren(QDialog):
+            dialog.hide()
         self.hide()
         self.engine.close()

@@ -1,7 +1,6 @@
 import pytest
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, Qt
 
-from groundtree.explorer.shell import lab_page, train_page
 from groundtree.explorer.shell.window import Window
 
 
@@ -11,8 +10,7 @@ def shared_window(qapp, tmp_path_factory):
     home = tmp_path_factory.mktemp("home")
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(home))
     with pytest.MonkeyPatch.context() as patch:
-        for module in (lab_page, train_page):
-            patch.setattr(module, "runs_folder", lambda: home / "runs")
+        patch.setenv("GROUNDTREE_HOME", str(home))
         window = Window()
         window.resize(1280, 720)
         window.show()
@@ -27,3 +25,16 @@ def settle(qtbot):
         qtbot.wait(10)  # for the paint that places what can be clicked
 
     return wait
+
+
+@pytest.fixture
+def click(qtbot, settle):
+    def on(lab, slot, wanted):
+        stage = lab.inspect.slots[slot].stage
+        stage.viewport().repaint()
+        spot = next(spot for spot in stage.spots if wanted(spot))
+        at = (stage.origin() + spot.rect.center() * stage.scale).toPoint()
+        qtbot.mouseClick(stage.viewport(), Qt.MouseButton.LeftButton, pos=at)
+        settle(lab.inspection)
+
+    return on

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from pypdf import PdfReader
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 from PySide6.QtWidgets import QFileDialog
 
@@ -29,19 +29,6 @@ def words(shared_window, settle):
         return lab
 
     return open_on
-
-
-@pytest.fixture
-def click(qtbot, settle):
-    def on(lab, slot, wanted):
-        stage = lab.inspect.slots[slot].stage
-        stage.viewport().repaint()
-        spot = next(spot for spot in stage.spots if wanted(spot))
-        at = (stage.origin() + spot.rect.center() * stage.scale).toPoint()
-        qtbot.mouseClick(stage.viewport(), Qt.MouseButton.LeftButton, pos=at)
-        settle(lab.inspection)
-
-    return on
 
 
 @pytest.fixture(scope="module")

@@ -99,6 +99,7 @@ LAB = Lab(
     summary="Who saw what, and what they think",
     position=8,
     input_hint="Write a story, a sentence a line, and end it with a question",
+    signatures=((r"^\d+ [^\t]+\? ?\t[\w,]+\t", "belief-tracker"),),
     data_hint="Stories: a file, a folder or a name such as tomi:val or babi:1-test",
     input_lines=6,
     models=(

@@ -148,6 +148,11 @@ LAB = Lab(
     position=3,
     input_hint="A sentence, with [one/another] word to compare; or a stimulus file's path",
     data_hint="Stimuli: a CSV file with a sentence column, a text, or a name such as blimp",
+    signatures=(
+        (r'\A\{.*"sentence_good"', "lstm-lm"),
+        (r'(?i)(?:^|[\t,;])"?sentence"?(?:[\t,;]|$)', "lstm-lm"),
+        (r"\A\w+\t[01]\t[*?]*\t\S", "acceptability"),
+    ),
     models=(
         ModelSpec(
             "lstm-lm",

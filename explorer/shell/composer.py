@@ -1,0 +1,222 @@
+"""Arranging panels from any lab into one figure, with a preview at the size of print."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFormLayout,
+    QListWidget,
+    QScrollArea,
+    QWidget,
+)
+
+from groundtree.engine.errors import InputError
+from groundtree.engine.events import Event, Report
+from groundtree.engine.results import Result
+from groundtree.engine.runs.workers import Ended
+from groundtree.engine.workspace import Composition, Panel, composing
+from groundtree.explorer.export.figure import Figure
+from groundtree.explorer.export.page import Page
+from groundtree.explorer.shell.desk import Desk
+from groundtree.explorer.shell.export_dialog import ask_where, width_box, write
+from groundtree.explorer.shell.jobs import Engine, Job
+from groundtree.explorer.shell.widgets import (
+    Message,
+    button,
+    column,
+    framed,
+    label,
+    row,
+    text_field,
+)
+
+_SUFFIXES = (".pdf", ".svg", ".png", ".tex")
+_EMPTY = "No panels yet. Right-click any panel and choose Add to the figure, or press Ctrl+F."
+
+
+class _Paper(QWidget):
+    page: Page | None = None
+    zoom = 1.0
+
+    @property
+    def per_point(self) -> float:
+        return self.zoom * self.screen().physicalDotsPerInch() / 72
+
+    def show_page(self, page: Page | None) -> None:
+        self.page = page
+        self.setFixedSize((page.size * self.per_point).toSize() if page else QSize(0, 0))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.page:
+            with QPainter(self) as painter:
+                self.page.paint(painter, self.per_point)
+
+
+def _source(panel: Panel) -> Panel:
+    """Without what only decides how it is drawn."""
+    return replace(panel, title="", step=None, beside=False)
+
+
+class Composer(QDialog):
+    def __init__(self, parent: QWidget, desk: Desk, engine: Engine) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Figure")
+        self.desk, self.engine = desk, engine
+        self.job: Job | None = None
+        self._results: list[tuple[Panel, Result]] = []  # by their sources
+        self.paper, self.message, self.panels = _Paper(), Message(), QListWidget()
+        self.panels.setAccessibleName("Panels")
+        self.panels.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.title, self.beside = (
+            text_field("The panel's title"),
+            QCheckBox("Beside the one before"),
+        )
+        self.width_box, self.least, self.zoom = width_box(), text_field("Points"), QComboBox()
+        self.zoom.addItems(["print size", "150%", "200%"])
+        form = QFormLayout()
+        for name, editor in (
+            ("Width", self.width_box),
+            ("Least text, pt", self.least),
+            ("Preview", self.zoom),
+        ):
+            form.addRow(label(name, "soft"), editor)
+            editor.setAccessibleName(name)
+        order = row(
+            *(button("Up", lambda: self._move(-1)), button("Down", lambda: self._move(1))),
+            button("Remove", lambda: self._move(None)),
+        )
+        self.editors = framed(column(self.title, self.beside, order))
+        self.save = button("Export…", self._choose_file, kind="primary")
+        controls = framed(
+            column(
+                *(label("PANELS", "heading"), self.panels, self.editors, label("PAGE", "heading")),
+                *(form, self.message, row(None, button("Close", self.close), self.save)),
+                grow=self.panels,
+            )
+        )
+        controls.setFixedWidth(270)
+        desk_top = QScrollArea(alignment=Qt.AlignmentFlag.AlignCenter)
+        desk_top.setWidget(self.paper)
+        layout = row(desk_top, controls, grow=desk_top, gap=18)
+        layout.setContentsMargins(16, 16, 16, 16)
+        self.setLayout(layout)
+        self.resize(1020, 620)
+        self.panels.currentRowChanged.connect(self._show_panel)
+        self.title.textEdited.connect(lambda text: self._edit_panel(title=text))
+        self.beside.clicked.connect(lambda on: self._edit_panel(beside=on))
+        self.width_box.currentTextChanged.connect(lambda text: self._edit(width=text))
+        self.least.editingFinished.connect(self._edit_least)
+        self.zoom.activated.connect(self.refresh)
+        desk.changed.connect(self.refresh)
+
+    @property
+    def composition(self) -> Composition:
+        return self.desk.kept.figure
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._results.clear()  # a run may have been trained further
+        self.refresh()
+
+    def _edit(self, **changes: Any) -> None:
+        if (edited := replace(self.composition, **changes)) != self.composition:
+            self.desk.set_figure(edited)
+
+    def _edit_least(self) -> None:
+        try:
+            self._edit(least_text=max(0.0, min(float(self.least.text().replace(",", ".")), 30.0)))
+        except ValueError:
+            self.message.say("the least text is a number of points, such as 6")
+
+    def _edit_panel(self, **changes: Any) -> None:
+        panels, at = list(self.composition.panels), self.panels.currentRow()
+        panels[at] = replace(panels[at], **changes)
+        self._edit(panels=tuple(panels))
+
+    def _move(self, by: int | None) -> None:
+        panels, at = list(self.composition.panels), self.panels.currentRow()
+        moved = panels.pop(at)
+        if by is not None:
+            panels.insert(at := max(0, min(at + by, len(panels))), moved)
+        self._edit(panels=tuple(panels))
+        self.panels.setCurrentRow(min(at, len(panels) - 1))
+
+    def _show_panel(self, at: int) -> None:
+        if 0 <= at < len(panels := self.composition.panels):
+            if self.title.text() != panels[at].title:
+                self.title.setText(panels[at].title)
+            self.beside.setChecked(panels[at].beside)
+            self.beside.setEnabled(at > 0)
+
+    def figure(self) -> Figure | None:
+        """Once every panel's result is at hand."""
+        results = {}
+        for number, panel in enumerate(self.composition.panels):
+            found = [result for source, result in self._results if source == _source(panel)]
+            if not found:
+                return None
+            results[chr(ord("a") + number)] = found[0]
+        return Figure.composed(self.composition, results)
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        composition, at = self.composition, self.panels.currentRow()
+        self.panels.clear()
+        self.panels.addItems(
+            [f"({chr(97 + n)}) {p.title}" for n, p in enumerate(composition.panels)]
+        )
+        self.panels.setCurrentRow(max(0, min(at, self.panels.count() - 1)))
+        self.editors.setEnabled(bool(composition.panels))
+        if self.width_box.currentText() != composition.width:
+            self.width_box.setCurrentText(composition.width)
+        self.least.setText(f"{composition.least_text:g}")
+        self.paper.zoom, page = 1 + self.zoom.currentIndex() / 2, None
+        try:
+            if not composition.panels:
+                self.message.say(_EMPTY, "soft")
+            elif figure := self.figure():
+                self.message.say((page := Page(figure)).describe(), "soft")
+            else:
+                self._compute(composition.panels)
+        except InputError as error:
+            self.message.say(str(error))
+        self.paper.show_page(page)
+        self.save.setEnabled(bool(page))
+
+    def _compute(self, panels: tuple[Panel, ...]) -> None:
+        def hear(event: Event) -> None:
+            if isinstance(event, Report):
+                self._results = list(zip(map(_source, panels), event.results.values(), strict=True))
+                self.refresh()
+
+        def end(ended: Ended) -> None:
+            if ended.message:
+                self.message.say(ended.message)
+
+        if self.job:
+            self.job.cancel()
+        self.message.say("Running the models…", "soft")
+        self.job = Job("Composing the figure", composing, panels)
+        self.job.heard.connect(hear)
+        self.job.ended.connect(end)
+        self.engine.scoring.submit(self.job)
+
+    def _choose_file(self) -> None:
+        ask_where(self, "figure", _SUFFIXES, self.save_as)
+
+    def save_as(self, path: Path) -> None:
+        if figure := self.figure():
+            write(
+                self.engine,
+                figure,
+                path,
+                lambda text: self.message.say(text, "soft"),
+                self.message.say,
+            )

@@ -1,0 +1,77 @@
+"""The public data sets, with their licences, and downloading them."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QAbstractItemView, QDialog, QWidget
+
+from groundtree.engine.corpora.datasets import data_folder
+from groundtree.engine.corpora.published import Published, listing, published
+from groundtree.engine.events import Event, Note, Progress
+from groundtree.engine.runs.workers import Ended
+from groundtree.explorer.shell.jobs import Job, Pool
+from groundtree.explorer.shell.widgets import Listing, Message, button, column, framed, label, row
+
+
+class DataDialog(QDialog):
+    def __init__(self, parent: QWidget, pool: Pool) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Data")
+        self.pool, self.jobs = pool, dict[str, Job]()
+        self.list, self.about, self.message = Listing("Data sets"), label(wraps=True), Message()
+        self.list.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.download = button("Download", self._start, kind="primary")
+        place = label(f"Data sets are looked up by name in {data_folder()}", "soft", wraps=True)
+        card = framed(column(self.list), "card", 6)
+        actions = row(self.about, button("Close", self.close), self.download, grow=self.about)
+        layout = column(place, card, self.message, actions, grow=card)
+        layout.setContentsMargins(14, 14, 14, 14)
+        self.setLayout(layout)
+        self.resize(1060, 600)
+        self.list.itemSelectionChanged.connect(self._describe)
+
+    @property
+    def chosen(self) -> Published:
+        return list(published().values())[(self.list.selected or [0])[0]]
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.list.show_table(listing(), [each == self.chosen for each in published().values()])
+        self._describe()
+
+    def _describe(self) -> None:
+        chosen = self.chosen
+        can_fetch = bool(chosen.downloads) and not chosen.is_here
+        self.download.setEnabled(can_fetch and chosen.name not in self.jobs)
+        whence = " and ".join(source.url for source in chosen.downloads)
+        how = f"It comes from {whence}" if can_fetch else f"To use it, {chosen.instructions}"
+        self.about.setText(
+            f"Licence: {chosen.licence}.\n"
+            + (f"It is in {chosen.folder}" if chosen.is_here else how)
+        )
+
+    def _start(self) -> None:
+        from groundtree.engine.corpora.downloads import download  # network code is slow to import
+
+        name = self.chosen.name
+        self.jobs[name] = job = Job(f"Downloading {name}", download, self.chosen)
+
+        def hear(event: Event) -> None:
+            if isinstance(event, Note):
+                self.message.say(event.text, "soft")
+            elif isinstance(event, Progress):
+                count = f"{event.done:,} " * bool(event.done) + f"of {event.total:,} " * bool(
+                    event.total
+                )
+                self.message.say(f"{name}: {count}{event.text}", "soft")
+
+        def end(ended: Ended) -> None:
+            del self.jobs[name]
+            self._refresh()
+            if ended.how != "done":
+                self.message.say(ended.message)
+
+        job.heard.connect(hear)
+        job.ended.connect(end)
+        self.pool.submit(job)
+        self._describe()

@@ -1,0 +1,105 @@
+"""The window's menus, and the dialogs that ask for a file."""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtWidgets import QDialog, QFileDialog, QMenu
+
+from groundtree.engine import workspace
+from groundtree.engine.errors import InputError
+from groundtree.explorer.shell import theme
+from groundtree.explorer.shell.export_dialog import ask_where
+from groundtree.explorer.shell.lab_page import MODES
+
+if TYPE_CHECKING:
+    from groundtree.explorer.shell.window import Window
+
+
+def _toggle(menu: QMenu, title: str, key: str, *, on: bool) -> QAction:
+    action = menu.addAction(title, key)
+    action.setCheckable(True)
+    action.setChecked(on)
+    return action
+
+
+def _raise(dialog: QDialog) -> None:
+    dialog.show()
+    dialog.raise_()
+    dialog.activateWindow()
+
+
+class Menus:
+    def __init__(self, window: "Window") -> None:
+        self.window = window
+        files, view, figure, teach = map(
+            window.menuBar().addMenu, ("&File", "&View", "Fi&gure", "&Teach")
+        )
+        files.addAction("Open data or a workspace…", "Ctrl+O", self._choose_file)
+        files.addAction("Open runs or a folder of data…", "Ctrl+Shift+O", self._choose_folder)
+        files.addAction("Save the workspace", "Ctrl+S", lambda: self.save(window.desk.path))
+        files.addAction("Save the workspace as…", "Ctrl+Shift+S", lambda: self.save(None))
+        files.addSeparator()
+        files.addAction("Runs…", "Ctrl+R", lambda: _raise(window.runs))
+        files.addAction("Data sets…", lambda: _raise(window.data))
+        files.addSeparator()
+        files.addAction("Quit", "Ctrl+Q", window.close)
+
+        for index, mode in enumerate(MODES):
+            view.addAction(mode, f"Ctrl+{index + 1}", partial(self._show_mode, index))
+        view.addAction("Edit the input", "Ctrl+L", self._edit_input)
+        self.details = _toggle(view, "Details", "Ctrl+D", on=True)
+        self.details.toggled.connect(window.show_panes)
+        self._add_themes(view.addMenu("Theme"))
+
+        figure.addAction("Export this page…", "Ctrl+E", lambda: window.lab.export())
+        figure.addAction(
+            "Add this panel to the figure", "Ctrl+F", lambda: window.add_to_figure(window.lab.panel)
+        )
+        figure.addAction("Compose the figure…", "Ctrl+G", lambda: _raise(window.composer))
+
+        self.presenting = _toggle(teach, "Present", "F5", on=False)
+        self.presenting.toggled.connect(window.present)
+        teach.addAction("Bookmark this…", "Ctrl+B", window.add_bookmark)
+        teach.addAction("Next bookmark", "PgDown", lambda: window.bookmarks.step(1))
+        teach.addAction("Previous bookmark", "PgUp", lambda: window.bookmarks.step(-1))
+        teach.addSeparator()
+        for path in sorted(workspace.TOURS.glob(f"*{workspace.SUFFIX}")):
+            teach.addAction(f"Tour: {workspace.read(path).title}", partial(window.open, str(path)))
+
+    def _add_themes(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        for name in theme.THEMES:
+            action = group.addAction(
+                menu.addAction(name.title(), partial(self.window.set_theme, name))
+            )
+            action.setCheckable(True)
+            action.setChecked(name == self.window.theme)
+
+    def _show_mode(self, index: int) -> None:
+        self.window.lab.modes.setCurrentIndex(index)
+
+    def _edit_input(self) -> None:
+        self._show_mode(0)
+        field = (self.window.lab.editor or self.window.lab.inspect.input).field
+        field.setFocus()
+        field.selectAll()
+
+    def _choose_file(self) -> None:
+        if path := QFileDialog.getOpenFileName(self.window, "Open data or a workspace")[0]:
+            self.window.open(path)
+
+    def _choose_folder(self) -> None:
+        if path := QFileDialog.getExistingDirectory(self.window, "Open runs or a folder of data"):
+            self.window.open(path)
+
+    def save(self, path: Path | None) -> None:
+        if not path:
+            ask_where(self.window, "workspace", [workspace.SUFFIX], self.save)
+            return
+        try:
+            self.window.desk.save(path)
+            self.window.jobs.say(f"Saved {path}")
+        except (InputError, OSError) as error:
+            self.window.say(error)

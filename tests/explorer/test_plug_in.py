@@ -1,0 +1,36 @@
+"""The example in the docs, found as an installed package would be."""
+
+import json
+import os
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from pypdf import PdfReader
+
+EXAMPLE = Path(__file__).resolve().parents[2] / "docs" / "example-plug-in"
+
+
+def test_the_example_trains_draws_and_scores_beside_a_broken_plug_in(tmp_path):
+    project = tomllib.loads((EXAMPLE / "pyproject.toml").read_text())["project"]
+    ((group, entries),) = project["entry-points"].items()
+    lines = [f"{name} = {value}" for name, value in (entries | {"bad": "absent:LAB"}).items()]
+    (info := tmp_path / "word_lengths-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: word-lengths\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("\n".join([f"[{group}]", *lines]))
+    path = os.pathsep.join([str(tmp_path), str(EXAMPLE), os.environ.get("PYTHONPATH", "")])
+
+    def groundtree(*arguments):
+        command = [sys.executable, "-B", "-m", "groundtree.explorer", *arguments]
+        variables = os.environ | {"PYTHONPATH": path}
+        return subprocess.run(
+            command, cwd=tmp_path, env=variables, capture_output=True, text=True, check=True
+        )
+
+    assert "absent:LAB is left out" in groundtree("train", "word-lengths", "-o", "run").stderr
+    assert (
+        0 < json.loads(groundtree("evaluate", "run", "--json").stdout)["surprisal"] < 4.3
+    )  # uniform
+    groundtree("figure", "run", "A preposterously long word", "-o", "a.pdf")
+    assert "preposterously" in PdfReader(tmp_path / "a.pdf").pages[0].extract_text()

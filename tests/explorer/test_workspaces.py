@@ -1,0 +1,235 @@
+"""Workspaces, bookmarks, tours, the composed figure, and what a crash or a full disk leaves."""
+
+import errno
+import json
+import os
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from pypdf import PdfReader
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from groundtree import engine
+from groundtree.engine import workspace
+from groundtree.engine.errors import InputError
+from groundtree.engine.model import Query
+from groundtree.engine.workspace import Bookmark, Composition, Panel, Scene, Workspace
+from groundtree.explorer.cli import run
+from groundtree.explorer.export import Figure, export
+from groundtree.explorer.export.figure import Placing
+from groundtree.explorer.export.page import Page
+from groundtree.explorer.shell.bookmarks import BookmarkDialog
+from groundtree.explorer.shell.desk import Desk
+
+RELEASED = Path(__file__).resolve().parents[1] / "data" / "workspace-format-1.groundtree"
+SUMS = Query("beam-tree", "[MAX 2 [SM 8 5 ] ]", moves=("3",), compare="tree-lstm")
+SCENE = Scene("latent", SUMS, 2, ("pyramid", "trees"))
+
+
+@pytest.fixture
+def window(shared_window):
+    shared_window.desk.take(Workspace(), None)
+    return shared_window
+
+
+def words_in(path):
+    return PdfReader(path).pages[0].extract_text()
+
+
+def test_a_released_workspace_opens_whole(window, settle, tmp_path):
+    opened = workspace.read(RELEASED)
+    workspace.save(opened, again := tmp_path / "again.groundtree")
+    old, new = (json.loads(path.read_text(encoding="utf-8")) for path in (RELEASED, again))
+    assert old.items() <= new.items()
+    window.open(str(RELEASED))
+    settle(window.lab.inspection)
+    assert replace(window.lab.scene(), splits=()) == opened.scenes[0]
+    assert run(["figure", str(RELEASED), "-o", str(tmp_path / "a.pdf")]) == 0
+    assert all(f"({letter})" in words_in(tmp_path / "a.pdf") for letter in "abc")
+
+
+def test_a_folder_with_a_workspace_and_its_run_can_move(tiny_run, tmp_path, qapp):
+    shutil.copytree(tiny_run, tmp_path / "here" / "run")
+    scene = Scene("parsing", Query(str(tmp_path / "here" / "run"), "We left."))
+    workspace.save(Workspace(scenes=(scene,)), tmp_path / "here" / "a.groundtree")
+    moved = (tmp_path / "here").rename(tmp_path / "there")
+    assert run(["figure", str(moved / "a.groundtree"), "-o", str(tmp_path / "a.mrg")]) == 0
+    assert (tmp_path / "a.mrg").read_text() == engine.inspect(tiny_run, "We left.")[
+        "tree"
+    ].brackets()
+
+
+def test_bookmarks_come_back_as_they_were_made(window, settle, qtbot, tmp_path):
+    window.show_scene(SCENE)
+    settle(window.lab.inspection)
+    window.lab.inspect.slots["main"].grow.click()
+    qtbot.wait(20)
+    before = window.lab.inspect.slots["main"].stage.grab().toImage()
+    window.menus.save(path := tmp_path / "class.groundtree")
+    window.show_scene(Scene("parsing", Query("rnng", "We left.")))
+    window.open(str(path))
+    settle(window.lab.inspection)
+    assert window.lab.inspect.slots["main"].stage.grab().toImage() == before
+    window.add_bookmark()
+    dialog = window.findChild(BookmarkDialog)
+    dialog.note.setPlainText("<b>Look</b>")
+    dialog.accept()
+    assert (window.bookmarks.note.text(), window.desk.has_unsaved_work) == ("<b>Look</b>", True)
+    window.open(str(path))
+    window.findChild(QMessageBox).reject()
+    assert window.desk.kept.bookmarks[0].scene.grown == "main"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b'{"format": 1, "scenes": [{"lab"', "is damaged"),
+        (b'{"format": 1, "scenes": [{"lab": 3}]}', r"scenes[0].lab"),
+        (b'{"format": 2}', "newer Groundtree"),
+        (b"{}", "states no format"),
+        (b'{"a":' + b"[" * 10**6, "is damaged"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_a_damaged_workspace_changes_nothing(window, content, message, tmp_path):
+    window.desk.set_bookmarks(kept := (Bookmark("Mine", SCENE),))
+    (path := tmp_path / "bad.groundtree").write_bytes(content)
+    window.open(str(path))
+    assert message in window.lab.page.message.text()
+    assert (window.desk.kept.bookmarks, path.read_bytes()) == (kept, content)
+
+
+KILLED = """
+import os, sys
+from groundtree.engine import workspace
+from groundtree.explorer.drawing.application import headless_application
+from groundtree.explorer.shell.desk import Desk
+from PySide6.QtCore import QTimer
+from pathlib import Path
+application = headless_application()
+opened = workspace.read(Path(sys.argv[1]))
+desk = Desk(lambda: opened)
+desk.guard()
+desk.take(opened, None, is_saved=False)
+desk._timer.timeout.connect(lambda: os._exit(9))
+desk._timer.start(1)
+application.exec()
+"""
+
+
+def test_a_crash_is_recovered_once_and_a_living_window_is_left_alone(tmp_path, monkeypatch, qapp):
+    monkeypatch.setenv("GROUNDTREE_HOME", str(tmp_path))
+    assert subprocess.call([sys.executable, "-P", "-c", KILLED, RELEASED]) == 9
+    first, second, third = (Desk(Workspace) for _ in range(3))
+    assert (first.guard(), second.guard()) == (workspace.read(RELEASED), None)
+    first.close()
+    second.close()
+    assert third.guard() is None
+    third.close()
+
+
+def test_a_full_disk_spoils_no_figure_workspace_or_run(tiny_run, tmp_path, monkeypatch, qapp):
+    shutil.copytree(tiny_run, folder := tmp_path / "run")
+    figure = Figure({"Tree": engine.inspect(folder, "We left.")["tree"]})
+    writes = (
+        lambda: export(figure, tmp_path / "a.pdf"),
+        lambda: workspace.save(Workspace(), tmp_path / "a.groundtree"),
+        lambda: engine.train("rnng", folder, steps=14),
+    )
+    for write in writes:
+        write()
+    before = {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()}
+
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", full)
+    for write in writes:
+        with pytest.raises(OSError, match="No space"):
+            write()
+    assert {path: path.read_bytes() for path in tmp_path.rglob("*") if path.is_file()} == before
+
+
+def test_the_composer_and_the_command_make_the_same_figure(window, settle, qtbot, tmp_path):
+    for scene in (SCENE, Scene("parsing", Query("rnng", "We left."), views=("tree",))):
+        window.show_scene(scene)
+        settle(window.lab.inspection)
+        menu = window.lab.inspect.slots["main"].context_menu()
+        next(action for action in menu.actions() if "Add" in action.text()).trigger()
+    (composer := window.composer).show()
+    qtbot.waitUntil(composer.save.isEnabled, timeout=60_000)
+    stacked = composer.paper.page.size
+    composer.panels.setCurrentRow(1)
+    composer.beside.click()
+    qtbot.keyClicks(composer.title, " of it")
+    assert composer.paper.page.size.height() < stacked.height()
+    composer.save_as(tmp_path / "app.png")
+    qtbot.waitUntil(lambda: "Saved" in composer.message.text(), timeout=60_000)
+    composer.hide()
+    window.menus.save(saved := tmp_path / "paper.groundtree")
+    assert workspace.read(saved).figure.panels[0].step == 2
+    assert run(["figure", str(saved), "-o", str(tmp_path / "command.png")]) == 0
+    assert (tmp_path / "app.png").read_bytes() == (tmp_path / "command.png").read_bytes()
+
+
+def test_panels_move_apart_before_text_gets_too_small(qapp):
+    tree = engine.inspect("rnng", "She saw the man with a telescope.")["tree"]
+    placings = Placing("One"), Placing("Two", beside=True)
+    figure = Figure({"a": tree, "b": tree}, width="column", placings=placings)
+    assert [len(Page(replace(figure, least_text=least)).rows) for least in (0, 6)] == [1, 2]
+    with pytest.raises(InputError, match=r"\(a\) One would have text of .* under the least of 12"):
+        Page(replace(figure, least_text=12))
+
+
+def test_a_panel_that_cannot_be_made_is_named(tmp_path, capsys, qapp):
+    panels = Panel("Fine", "tree", SUMS), Panel("Gone", "tree", Query("./absent", "7"))
+    workspace.save(Workspace(figure=Composition(panels)), path := tmp_path / "a.groundtree")
+    assert run(["figure", str(path), "-o", str(tmp_path / "a.pdf")]) == 2
+    assert "panel (b): " in capsys.readouterr().err
+
+
+def test_an_export_asks_before_it_replaces_a_file(window, qtbot, tmp_path):
+    (path := tmp_path / "old.groundtree").write_text("mine")
+    window.menus.save(None)
+    dialog = window.findChild(QFileDialog)
+    assert not dialog.testOption(QFileDialog.Option.DontConfirmOverwrite)
+    assert (dialog.acceptMode(), dialog.defaultSuffix()) == (
+        QFileDialog.AcceptMode.AcceptSave,
+        "groundtree",
+    )
+    dialog.reject()
+    assert path.read_text() == "mine"
+
+
+@pytest.mark.parametrize("tour", sorted(workspace.TOURS.glob("*")), ids=lambda path: path.stem)
+def test_a_tour_can_be_presented(window, tour, settle, qtbot):
+    window.open(str(tour))
+    window.menus.presenting.toggle()
+    try:
+        for bookmark in window.desk.kept.bookmarks:
+            settle(window.lab.inspection)
+            scene = window.lab.scene()
+            assert window.lab.inspection.found, window.lab.inspection.problem
+            assert (scene.query, window.bookmarks.note.text()) == (
+                bookmark.scene.query,
+                bookmark.note,
+            )
+            assert (
+                set(bookmark.scene.views) <= set(scene.views) & window.lab.inspection.results.keys()
+            )
+            assert window.bookmarks.note.font().pixelSize() == 18
+            window.bookmarks.step(1)
+    finally:
+        qtbot.keyClick(window, Qt.Key.Key_Escape)
+    assert (window.sidebar.isVisible(), window.desk.path) == (True, None)
+
+
+def test_results_draw_themselves_in_a_notebook(qapp):
+    results = engine.inspect("tree-lstm", "[MAX 1 2 ]")
+    assert results._repr_mimebundle_()["text/html"].count("<img") == len(results)
+    assert results["tree"]._repr_mimebundle_()["text/plain"] == "( ( ( [MAX 1 ) 2 ) ] )"
