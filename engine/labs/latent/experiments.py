@@ -6,6 +6,7 @@ from statistics import fmean, stdev
 from typing import Any
 
 from groundtree.engine import catalog
+from groundtree.engine.corpora.datasets import data_folder
 from groundtree.engine.corpora.labelled import Item, read_labelled
 from groundtree.engine.events import Event, Progress, Report
 from groundtree.engine.labs.latent.model import ClassifierModel
@@ -87,7 +88,8 @@ def _by(band: str, scores: dict[str, Scores]) -> Curves:
 
 
 def listops_table(quick: bool) -> Iterator[Event]:
-    items = generated(0, 60, 60) if quick else read_labelled("listops").items
+    test_file = str(data_folder() / "listops")  # not an output folder that has the same name
+    items = generated(0, 60, 60) if quick else read_labelled(test_file).items
     scores: dict[str, Scores] = {}
     rows: list[Row] = []
     for done, (name, published) in enumerate(_LISTOPS.items()):
