@@ -1,6 +1,6 @@
 """Parsing: recurrent neural network grammars, from Blunsom's lecture."""
 
-from groundtree.engine.catalog import Example, Lab, ModelSpec, ViewSpec
+from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
 from groundtree.engine.corpora.treebank import SUFFIXES
 from groundtree.engine.labs.parsing.settings import (
     ChartSettings,
@@ -152,6 +152,16 @@ LAB = Lab(
             unshipped="install the transformers extra, train it (on the Train page, or with "
             "`groundtree train span-parser --data TREEBANK -o RUN`, which downloads its encoder), "
             "and use the run in its place",
+        ),
+    ),
+    experiments=(
+        Experiment(
+            "parsing",
+            "Discriminative and generative parsing",
+            "Does a model of the words parse better than one that only reads them? The shipped "
+            "parsers on GUM's test documents: each with its own beam search, and the generative "
+            "one choosing among the other's samples, as in the lecture. Needs gum.",
+            f"{_PACKAGE}.experiments:parsing_table",
         ),
     ),
 )

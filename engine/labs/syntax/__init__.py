@@ -191,6 +191,26 @@ LAB = Lab(
     ),
     experiments=(
         Experiment(
+            "perplexity",
+            "Perplexity of three language models",
+            "Does structure make a better language model? The shipped 5-gram, LSTM and RNNG, which "
+            "share their training sentences and vocabulary, on GUM's test documents and on a novel "
+            "that none has seen. The RNNG's sum over trees is estimated by its beam, and by "
+            "importance sampling from rnng-disc. Needs gum and gutenberg_novels.",
+            f"{_PACKAGE}.experiments:perplexity",
+        ),
+        Experiment(
+            "agreement",
+            "Agreement by attractors",
+            "Does an LSTM track the subject across nouns of the other number? One small LSTM is "
+            "trained under each of Linzen's four objectives, from one seed, and tested on "
+            "sentences from Linzen's test set. His training set is not at hand, so the verbs come "
+            "from other text, in which attractors are rare. lstm-lm and ngram take a "
+            "sample of the test. Needs agreement_linzen, gum, masc, craft, wikitext2 and "
+            "gutenberg_novels.",
+            f"{_PACKAGE}.agreement:experiment",
+        ),
+        Experiment(
             "auxiliary-fronting",
             "Auxiliary fronting",
             "Move the first auxiliary, or the main one? Networks learn to repeat statements and to "

@@ -210,7 +210,7 @@ def experiment(quick: bool) -> Iterator[Event]:
     outcomes = {}
     for objective in OBJECTIVES:
         settings = LstmSettings(
-            steps=10 if quick else 2500, learning_rate=0.01, word_size=50, hidden_size=50, dropout=0
+            steps=10 if quick else 2000, learning_rate=0.01, word_size=50, hidden_size=50, dropout=0
         )
         torch.manual_seed(1)
         network = AgreementNetwork(objective, settings, vocabulary)

@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from groundtree.engine import catalog
 from groundtree.engine.corpora.judgements import Judgements, read_judgements
 from groundtree.engine.corpora.minimal_pairs import read_stimuli
 from groundtree.engine.corpora.stimuli import Sentence
@@ -97,13 +96,12 @@ def perplexity(quick: bool) -> Iterator[Event]:
             found.append(math.exp(-total / sum(len(s.tokens) + 1 for s in sentences)))
             metrics[f"{model}{'_sampled' * is_sampled}_{title.lower()}"] = found[-1]
         rows.append((name, *found, published))
-    sizes = {sum(d.size for d in catalog.find(model)[1].record().data) for model, *_ in models}
-    vocabularies = {load_language_model(model).vocabulary for model, *_ in models}
-    shared = "the same" if len(sizes) == len(vocabularies) == 1 else "DIFFERENT"
     caption = (
-        f"Perplexity a token, with each sentence's end, on {count} sentences of each text. The "
-        f"models have {shared} training sentences and vocabulary. A beam gives an upper bound. "
-        "† On the Penn Treebank, so only the order compares."
+        f"Perplexity a token, with each sentence's end, on {count} sentences of each text. All "
+        "three were trained on the same sentences with one vocabulary, but the RNNG began from "
+        "weights that had learned from three treebanks, and then made about half as many updates "
+        "as the LSTM. The 5-gram is pruned. A beam gives an upper bound. † On the Penn Treebank, "
+        "so only the order compares."
     )
     columns = Column("model"), *(Column(name, "number") for name in (*texts, "lecture†"))
     said = "; ".join(f"{name} {first:.0f}" for name, first, *_ in rows)

@@ -45,7 +45,7 @@ def report_of(path, **options):
     return list(jobs.evaluation("ngram", path, options, 0, "cpu"))[-1]
 
 
-@pytest.mark.parametrize("model", ["lstm-lm"])
+@pytest.mark.parametrize("model", ["lstm-lm", "rnng"])
 def test_a_sheet_as_saved_gives_what_a_clean_one_does(model, write):
     rows = rows_of(model, write(CLEAN))
     assert rows == rows_of(model, write(SAVED))

@@ -92,6 +92,15 @@ def test_samples_are_trees_and_follow_the_seed():
     assert [parse_typed(line, "test")[0].brackets() for line in samples] == samples
 
 
+def test_attention_names_a_head_within_each_phrase():
+    shown = engine.inspect("rnng", SENTENCE)["tree"]
+    assert [sum(weights) for weights in shown.attention] == pytest.approx(
+        [1] * len(shown.attention)
+    )
+    assert all(s.start <= at < s.end for s, at in zip(shown.tree.spans, shown.heads(), strict=True))
+    assert "head" in shown.csv()
+
+
 def test_reranking_orders_samples_by_the_generative_model():
     results = engine.inspect("rnng-disc", SENTENCE, samples=200)
     own = engine.inspect("rnng", SENTENCE, beam=200, word_beam=20)

@@ -134,7 +134,7 @@ def test_verbs_change_their_number(forms):
     assert not Case((), singular, plural, ()).is_plural
 
 
-@pytest.mark.parametrize("name", ["auxiliary-fronting", "acceptability"])
+@pytest.mark.parametrize("name", ["perplexity", "agreement", "auxiliary-fronting", "acceptability"])
 def test_a_quick_experiment_has_the_recorded_ones_parts(name, data):
     quick, recorded = engine.experiment(name, quick=True), engine.experiment(name, recorded=True)
     assert quick.results.keys() == recorded.results.keys()

@@ -41,6 +41,16 @@ def test_a_word_is_scored_without_looking_ahead_or_at_other_sentences(name):
     assert together[2] == pytest.approx(score(model, [Sentence.of("No.")])[0], abs=1e-3)
 
 
+def test_the_shipped_models_share_a_vocabulary_and_beat_word_frequencies():
+    assert len({load_language_model(name).vocabulary for name in SHIPPED}) == 1
+    sentences = list(map(Sentence.of, engine.models()[0]["example"].split(" / ")))
+    counted = load_language_model("ngram")
+    ids = counted.vocabulary.encode(sentences[0].tokens)
+    for name in SHIPPED:
+        found = score(load_language_model(name), sentences)[0]
+        assert found.sum() > counted.counts.unigram_log_probs(ids).sum() + 10
+
+
 def plain_kneser_ney(sentences, size, order, discounts):
     """Chen and Goodman's equations, with dictionaries."""
     raw = Counter(
