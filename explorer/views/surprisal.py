@@ -48,7 +48,7 @@ class SurprisalsView(View[Surprisals]):
         highest = max([1.0, *values, *(track.uniform or 0 for track in tracks)])
         self.top = highest * (1.06 if self.is_single else 1.2)
         self.key = [Entry(self._name(track), track.style) for track in tracks if self.is_single]
-        self.key += [Entry("grey dots: chance", "faint")] * any(t.uniform for t in tracks)
+        self.key += [Entry("dotted rule: chance", "faint")] * any(t.uniform for t in tracks)
         self.key += [UNKNOWN_WORDS] * any(any(own) for t in tracks for own in t.stand_ins)
         self.caption = "Numbers: the second sentence less the first" * (len(sentences) == 2)
 
@@ -115,16 +115,17 @@ class SurprisalsView(View[Surprisals]):
         def rule(bits: float) -> list[tuple[float, float]]:
             return [(area.left(), y(bits)), (area.right(), y(bits))]
 
-        colors = canvas.colors
+        # Names and ticks stay in sight while a long sentence is scrolled.
+        colors, left = canvas.colors, area.left() + max(canvas.visible.left() - 22, 0)
         gaps = (1, 2, 5, 10, 20, 50, 100)
         gap = next((g for g in gaps if area.height() * g / self.top >= 19), math.ceil(self.top))
         for tick in range(0, math.floor(self.top) + 1, gap):
             canvas.line(rule(tick), colors.rule if tick else colors.soft, 0.6 if tick else 0.9)
-            canvas.text(area.left() - 6, y(tick), str(tick), SMALL, colors.soft, "right")
+            canvas.text(left - 6, y(tick), str(tick), SMALL, colors.soft, "right")
         for uniform in {track.uniform for track in tracks if track.uniform}:
             canvas.line(rule(uniform), colors.faint, 1, DOTTED)
         if not self.is_single:
-            canvas.text(area.left() + 2, area.top() - 7, self._name(tracks[0]), SMALL_BOLD)
+            canvas.text(left + 2, area.top() - 7, self._name(tracks[0]), SMALL_BOLD)
         for track in tracks:
             lines = [
                 {column: x for column, x in zip(columns, own, strict=True) if x is not None}
