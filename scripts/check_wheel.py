@@ -3,7 +3,6 @@
 An editable install hides missing data files; this does not.
 """
 
-import json
 import os
 import shutil
 import subprocess
@@ -11,6 +10,17 @@ import tempfile
 from pathlib import Path
 
 from environment import PYTHON, ROOT, prepare
+
+DRAW_WITH_EACH = """
+from groundtree import engine
+from groundtree.engine.workspace import TOURS
+from groundtree.explorer.cli import run
+
+assert any(TOURS.iterdir())
+for model in (model for model in engine.models() if model["trained"]):
+    assert run(["figure", model["id"], model["example"], "-o", "a.svg"]) == 0
+    print(model["id"])
+"""
 
 
 def main() -> None:
@@ -29,13 +39,9 @@ def main() -> None:
 
         where = python("-c", "import groundtree.explorer.shell.window as w; print(w.__file__)")
         assert where.startswith(str(site)), f"the checkout was imported, not the wheel: {where}"
-        for model in json.loads(python("-m", "groundtree.explorer", "models", "--json")):
-            if not (ROOT / "assets" / "models" / model["id"] / "run.json").exists():
-                continue  # it is for the user to train
-            assert model["trained"], f"the wheel has no weights for {model['id']}"
-            python(
-                "-m", "groundtree.explorer", "figure", model["id"], model["example"], "-o", "a.svg"
-            )
+        shipped = sorted(path.parent.name for path in ROOT.glob("assets/models/*/run.json"))
+        assert sorted(python("-c", DRAW_WITH_EACH).split()) == shipped, "the wheel lacks a model"
+        assert "gum" in python("-m", "groundtree.explorer", "data")
     print("The wheel works.")
 
 

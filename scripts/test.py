@@ -1,6 +1,6 @@
 """Set everything up if need be, then run ruff, mypy, the import rules and pytest.
 
-Arguments are passed on to pytest.
+Arguments are passed on to pytest, which uses two processes unless they include `-n 0`.
 """
 
 import os
@@ -32,7 +32,7 @@ def main() -> int:
         (["ruff", "format", "--check", "."], {}),
         (["mypy", "-p", "groundtree.engine", "-p", "groundtree.explorer"], {"MYPYPATH": source}),
         (["lint-imports", "--no-cache"], {"PYTHONPATH": source}),
-        (["pytest", *sys.argv[1:]], {}),
+        (["pytest", "-n", "2", "--dist", "loadfile", *sys.argv[1:]], {}),
     ]
     failed = []
     for (program, *arguments), variables in checks:
