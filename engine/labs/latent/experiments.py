@@ -55,7 +55,7 @@ def _margin(accuracy: float, count: float) -> float:
 
 
 def sentiment_table(quick: bool) -> Iterator[Event]:
-    dev = for_task("sst2", read_labelled("sst:dev"), "sst:dev").items
+    dev = for_task("sst2", read_labelled("sst:dev"), "sst:dev").items[: 100 if quick else None]
     rows: list[Row] = []
     accuracies = {}
     for done, (name, (model, own, published)) in enumerate(_SENTIMENT.items()):

@@ -19,7 +19,8 @@ from groundtree.engine.runs.devices import choose_device
 from groundtree.engine.runs.folder import Run
 from groundtree.engine.settings import build
 
-_QUICK = {"steps": 20, "size": 16, "batch_size": 16, "snapshots": 1, "dev_size": 20}
+_QUICK: dict[str, Any] = {"steps": 20, "size": 16, "batch_size": 16, "snapshots": 1, "dev_size": 20}
+_QUICK |= {"phrases": False, "vocabulary": 2000, "vectors": ""}
 
 _data = lru_cache(maxsize=1)(TrainingData.read)
 

@@ -14,12 +14,14 @@ from groundtree.engine.corpora.published import published
 from groundtree.engine.settings import fields
 from second_device import DEVICE, second_device
 
-SMALL = {"steps": 2, "batch_size": 4, "snapshots": 1, "dev_size": 2, "stories": 20}
+SMALL = {"steps": 2, "batch_size": 4, "snapshots": 1, "dev_size": 2, "stories": 20, "scenes": 10}
+LEFT_OUT = "colour-composer", "agent-imitation"  # too small for any but the CPU; the agent's twin
 NEURAL = [
     spec
     for spec in catalog.specs().values()
     if {"precision", "algorithm"} & {field.name for field in fields(spec.settings)}
     and not spec.unshipped
+    and spec.id not in LEFT_OUT
     and spec.default_data.partition(":")[0] not in published()
 ]
 
