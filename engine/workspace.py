@@ -77,6 +77,8 @@ class Workspace:
     mode: str = "Inspect"
     bookmarks: tuple[Bookmark, ...] = ()
     figure: Composition = field(default_factory=Composition)
+    bookmark: int = 0  # the one that was reached
+    is_unsaved: bool = False  # in a spare copy: whether it holds work that no other file does
 
 
 def _with_paths(workspace: Workspace, moved: Callable[[str], str]) -> Workspace:

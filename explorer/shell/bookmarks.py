@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QDialog, QFrame, QMenu, QPlainTextEdit, QWidget
 
-from groundtree.engine.workspace import Bookmark, Scene
+from groundtree.engine.workspace import Bookmark
 from groundtree.explorer.shell.desk import Desk
 from groundtree.explorer.shell.widgets import (
     IconButton,
@@ -65,14 +65,14 @@ class BookmarkBar(QFrame):
         )
         layout.setContentsMargins(10, 5, 10, 5)
         styled(self, "tour").setLayout(layout)
-        desk.changed.connect(lambda: self._show(self.which.currentIndex()))
+        desk.changed.connect(lambda: self.point_at(self.which.currentIndex()))
         self.hide()
 
     @property
     def bookmarks(self) -> tuple[Bookmark, ...]:
         return self.desk.kept.bookmarks
 
-    def _show(self, index: int) -> None:
+    def point_at(self, index: int) -> None:
         self.which.clear()
         self.which.addItems([f"{n}. {each.title}" for n, each in enumerate(self.bookmarks, 1)])
         self.setVisible(bool(self.bookmarks))
@@ -82,12 +82,8 @@ class BookmarkBar(QFrame):
 
     def go(self, index: int) -> None:
         if 0 <= index < len(self.bookmarks):
-            self._show(index)
+            self.point_at(index)
             self.chosen.emit(self.bookmarks[index].scene)
-
-    def point_at(self, scene: Scene) -> None:
-        scenes = [each.scene for each in self.bookmarks]
-        self._show(scenes.index(scene) if scene in scenes else 0)
 
     def step(self, by: int) -> None:
         self.go(self.which.currentIndex() + by)
@@ -99,7 +95,7 @@ class BookmarkBar(QFrame):
             title, note = dialog.title.text().strip(), dialog.note.toPlainText().strip()
             worded = replace(bookmark, title=title or bookmark.title, note=note)
             self.desk.set_bookmarks((*self.bookmarks[:index], worded, *self.bookmarks[index + 1 :]))
-            self._show(index)
+            self.point_at(index)
 
         dialog.accepted.connect(keep)
         dialog.open()
@@ -114,7 +110,7 @@ class BookmarkBar(QFrame):
         index, bookmarks = self.which.currentIndex(), list(self.bookmarks)
         bookmarks.insert(max(0, index + by), bookmarks.pop(index))
         self.desk.set_bookmarks(tuple(bookmarks))
-        self._show(index + by)
+        self.point_at(index + by)
 
     def _remove(self) -> None:
         index = self.which.currentIndex()

@@ -33,7 +33,7 @@ class Desk(QObject):
     @property
     def workspace(self) -> Workspace:
         shown = self._on_show()
-        return replace(self.kept, scenes=shown.scenes, mode=shown.mode)
+        return replace(self.kept, scenes=shown.scenes, mode=shown.mode, bookmark=shown.bookmark)
 
     @property
     def has_unsaved_work(self) -> bool:
@@ -50,9 +50,9 @@ class Desk(QObject):
         self.kept = replace(self.kept, figure=figure)
         self.changed.emit()
 
-    def take(self, opened: Workspace, path: Path | None, *, is_saved: bool = True) -> None:
-        self.kept, self.path = opened, path
-        self._saved = opened if is_saved else Workspace()
+    def take(self, opened: Workspace, path: Path | None) -> None:
+        self.kept, self.path = replace(opened, is_unsaved=False), path
+        self._saved = Workspace() if opened.is_unsaved else opened
         self.changed.emit()
 
     def save(self, path: Path) -> None:
@@ -77,7 +77,8 @@ class Desk(QObject):
         return None
 
     def _keep_spare(self) -> None:
-        if (current := self.workspace) != self._spared:
+        current = replace(self.workspace, is_unsaved=self.has_unsaved_work)
+        if current != self._spared:
             try:
                 workspace.save(current, self._spare)
                 self._spared = current

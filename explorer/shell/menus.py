@@ -40,6 +40,11 @@ class Menus:
         files.addAction("Open runs or a folder of data…", "Ctrl+Shift+O", self._choose_folder)
         files.addAction("Save the workspace", "Ctrl+S", lambda: self.save(window.desk.path))
         files.addAction("Save the workspace as…", "Ctrl+Shift+S", lambda: self.save(None))
+        files.addAction(
+            "Close the workspace or tour",
+            "Ctrl+W",
+            lambda: window.replace_workspace(workspace.Workspace(), None),
+        )
         files.addSeparator()
         files.addAction("Runs…", "Ctrl+R", lambda: _raise(window.runs))
         files.addAction("Data sets…", lambda: _raise(window.data))

@@ -139,7 +139,8 @@ class Window(QMainWindow):
     def _on_show(self) -> Workspace:
         others = (page.scene() for page in self.pages.values() if page is not self.lab)
         scenes = {scene.lab: scene for scene in (self.lab.scene(), *others)} | self._waiting
-        return Workspace(scenes=tuple(scenes.values()), mode=MODES[self.lab.modes.currentIndex()])
+        mode, reached = MODES[self.lab.modes.currentIndex()], self.bookmarks.which.currentIndex()
+        return Workspace(scenes=tuple(scenes.values()), mode=mode, bookmark=max(reached, 0))
 
     def show_scene(self, scene: Scene) -> None:
         try:
@@ -151,23 +152,21 @@ class Window(QMainWindow):
             self.lab.modes.setCurrentIndex(0)
             self.lab.show_scene(scene)
 
-    def show_workspace(
-        self, opened: Workspace, path: Path | None, *, is_saved: bool = True
-    ) -> None:
-        self.desk.take(opened, path, is_saved=is_saved)
+    def show_workspace(self, opened: Workspace, path: Path | None) -> None:
+        self.desk.take(opened, path)
         self._waiting = {scene.lab: scene for scene in opened.scenes}
         if opened.scenes:
             self.show_scene(opened.scenes[0])
             self.lab.modes.setCurrentIndex(MODES.index(opened.mode) if opened.mode in MODES else 0)
-            self.bookmarks.point_at(opened.scenes[0])
+            self.bookmarks.point_at(opened.bookmark)
         else:
             self.bookmarks.go(0)
 
     def recover(self) -> None:
         try:
             if left := self.desk.guard():
-                self.show_workspace(left, None, is_saved=False)
-                self.jobs.say("Restored what was left unsaved last time")
+                self.show_workspace(left, None)
+                self.jobs.say("Restored what was open last time")
         except OSError as error:
             self.jobs.say(f"No copy is being kept against a crash: {describe(error)}")
 
@@ -195,7 +194,8 @@ class Window(QMainWindow):
         path = Path(name).expanduser().absolute()
         try:
             if format_suffix(path) == workspace.SUFFIX:
-                self._open_workspace(path)
+                is_tour = path.parent == workspace.TOURS  # never to be saved over
+                self.replace_workspace(workspace.read(path), None if is_tour else path)
             elif len(groups := groups_under(path)) > 1:
                 self.runs.show()
                 self.runs.add(path)
@@ -208,13 +208,12 @@ class Window(QMainWindow):
         except (InputError, OSError) as error:
             self.say(error)
 
-    def _open_workspace(self, path: Path) -> None:
-        opened, own = workspace.read(path), None if path.parent == workspace.TOURS else path
+    def replace_workspace(self, opened: Workspace, path: Path | None) -> None:
         if self.desk.has_unsaved_work:
-            question = "Your bookmarks or figure are not saved. Open the workspace in their place?"
-            confirm(self, question, "Open", lambda: self.show_workspace(opened, own))
+            question = "Your bookmarks or figure are not saved. Let them go?"
+            confirm(self, question, "Discard", lambda: self.show_workspace(opened, path))
         else:
-            self.show_workspace(opened, own)
+            self.show_workspace(opened, path)
 
     def _open_data(self, name: str) -> None:
         if found := recognize(name, self.lab.lab.id):

@@ -115,7 +115,7 @@ application = headless_application()
 opened = workspace.read(Path(sys.argv[1]))
 desk = Desk(lambda: opened)
 desk.guard()
-desk.take(opened, None, is_saved=False)
+desk.take(opened, None)
 desk._timer.timeout.connect(lambda: os._exit(9))
 desk._timer.start(1)
 application.exec()
@@ -131,6 +131,17 @@ def test_a_crash_is_recovered_once_and_a_living_window_is_left_alone(tmp_path, m
     second.close()
     assert third.guard() is None
     third.close()
+
+
+def test_unsaved_bookmarks_come_back_after_quitting(tmp_path, monkeypatch, qapp):
+    monkeypatch.setenv("GROUNDTREE_HOME", str(tmp_path))
+    first, second = Desk(Workspace), Desk(Workspace)
+    first.guard()
+    first.set_bookmarks(kept := (Bookmark("Mine", SCENE),))
+    first.close()
+    second.take(second.guard(), None)
+    assert (second.kept.bookmarks, second.has_unsaved_work) == (kept, True)
+    second.close()
 
 
 def test_a_full_disk_spoils_no_figure_workspace_or_run(tiny_run, tmp_path, monkeypatch, qapp):
@@ -227,6 +238,11 @@ def test_a_tour_can_be_presented(window, tour, settle, qtbot):
     finally:
         qtbot.keyClick(window, Qt.Key.Key_Escape)
     assert (window.sidebar.isVisible(), window.desk.path) == (True, None)
+    left = window.desk.workspace
+    window.replace_workspace(Workspace(), None)
+    assert not window.bookmarks.isVisible()
+    window.show_workspace(left, None)
+    assert window.bookmarks.note.text() == left.bookmarks[-1].note
 
 
 def test_results_draw_themselves_in_a_notebook(qapp):
