@@ -52,6 +52,8 @@ def svg_of(page: Page) -> str:
     for text in root.iter(f"{{{_NAMESPACE}}}text"):
         text.set("font-family", ", ".join(f"'{name}'" for name in fonts.FAMILIES) + ", sans-serif")
         face = text.get("font-weight", ""), text.get("font-style", "")
+        if face[1] == "italic":  # there is one weight of it, which viewers embolden as Qt does
+            face = "400", "italic"
         used[face] = used.get(face, "") + (text.text or "")
     rules = [
         _font_face("Inter", _FACES[face], text, "font-weight:{};font-style:{};".format(*face))

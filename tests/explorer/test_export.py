@@ -154,3 +154,10 @@ def test_a_refused_export_leaves_the_old_file(results, tmp_path, changes, name, 
     with pytest.raises(engine.InputError, match=message):
         export(Figure({"Tree": results["tree"]}, **changes), tmp_path / name)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_bold_italics_in_an_svg(qapp, tmp_path):
+    export(
+        Figure({"Tree": engine.inspect("montague", "cats like milk")["tree"]}), tmp_path / "a.svg"
+    )
+    assert "font-weight:400;font-style:italic" in (tmp_path / "a.svg").read_text(encoding="utf-8")
