@@ -1,10 +1,13 @@
 """What long jobs yield as they go. All are plain data, so they can cross between processes."""
 
+from collections.abc import Generator
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from groundtree.engine.results import Column, Result, Row, Table
 from groundtree.engine.results.base import Results
 
+Value = TypeVar("Value")
 Metrics = dict[str, float | int | str | None]
 
 
@@ -83,3 +86,13 @@ class Report:
 
 
 Event = Progress | Note | Output | Inspected | Learned | Listed | Scored | Report
+
+
+def finished(job: Generator[Any, None, Value]) -> Value:
+    """What a job returns, for a caller that has nobody to pass its events to."""
+    while True:
+        try:
+            next(job)
+        except StopIteration as end:
+            value: Value = end.value
+            return value

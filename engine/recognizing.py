@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from groundtree.engine import catalog
-from groundtree.engine.corpora.datasets import files_of
+from groundtree.engine.corpora.datasets import files_of, is_paperwork
 from groundtree.engine.corpora.text import format_suffix, read_bytes
 
 _OPENING, _FILES_TRIED = 4096, 5
@@ -28,5 +28,5 @@ def recognize(name: str, current: str) -> tuple[catalog.Lab, str] | None:
         return next(
             (lab, s.id) for lab in catalog.labs() for s in lab.models if s.default_data == name
         )
-    paths = [p for p in files_of(name) if not re.match("readme|licen[sc]e", p.name.lower())]
+    paths = [p for p in files_of(name) if not is_paperwork(p)]
     return next(filter(None, (_recognize_file(p, current) for p in paths[:_FILES_TRIED])), None)

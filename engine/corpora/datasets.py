@@ -104,11 +104,15 @@ def files_of(name: str) -> list[Path]:
     return found if isinstance(found, list) else files_under(found) if found.is_dir() else [found]
 
 
+def is_paperwork(path: Path) -> bool:
+    return bool(re.match("readme|licen[sc]e", path.name.lower()))
+
+
 def only_file(name: str) -> Path:
     """A file, or the one file in a folder that is not its licence or its README."""
     paths = files_of(name)
     if len(paths) > 1:
-        paths = [path for path in paths if not re.match("readme|licen[sc]e", path.name.lower())]
+        paths = [path for path in paths if not is_paperwork(path)]
     if len(paths) != 1:
         listed = f"; name one of {some([path.name for path in paths])}" * bool(paths)
         raise InputError(f"{name} is a folder of {len(paths)} files{listed}")

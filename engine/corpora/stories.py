@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 from unicodedata import normalize
 
-from groundtree.engine.corpora.datasets import data_folder, files_under, locate
+from groundtree.engine.corpora.datasets import data_folder, files_under, is_paperwork, locate
 from groundtree.engine.corpora.text import format_suffix, read_text
 from groundtree.engine.errors import InputError, quote, some
 
@@ -209,7 +209,7 @@ def read_stories(name: str, *, training: bool = False) -> tuple[list[Story], lis
         if isinstance(found, Path) and found.is_dir():
             every = [path for path in files_under(found) if format_suffix(path) != ".trace"]
             texts = [p for p in every if format_suffix(p) == ".txt"]
-            texts = [p for p in texts if not re.match("readme|licen[cs]e", p.name.lower())]
+            texts = [p for p in texts if not is_paperwork(p)]
             paths = [p for p in texts if ("train" in p.name.lower()) == training] or texts
             if left := [path.name for path in every if path not in paths]:
                 purpose = "training" if training else "testing"

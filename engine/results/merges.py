@@ -11,7 +11,7 @@ from groundtree.engine.results.base import Column, Result, Row, Table, show_numb
 from groundtree.engine.results.derivation import StackAndBuffer, StackItem
 from groundtree.engine.results.trees import forest
 from groundtree.engine.trees.binary import Merge, Order, agreement, merges, tree_of
-from groundtree.engine.trees.tree import NO_LABEL, Tree
+from groundtree.engine.trees.tree import NO_LABEL, Tree, escape
 
 _SPAN = Column("start", "count"), Column("end", "count"), Column("words")
 
@@ -95,7 +95,7 @@ class MergeTree(Result):
 
 def bracketed(words: tuple[str, ...], order: Order) -> str:
     """As the inference sets and ListOps write a parse. A forest has no outer bracket."""
-    pieces = [word.replace("(", "-LRB-").replace(")", "-RRB-") for word in words]
+    pieces = list(map(escape, words))
     for merge in merges(order, len(words)):
         pieces[merge.start] = f"( {pieces[merge.start]}"
         pieces[merge.end - 1] += " )"

@@ -6,6 +6,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from groundtree.engine.results import estimates
+
 Key = TypeVar("Key", bound=Hashable)
 
 
@@ -20,11 +22,9 @@ class Estimate(NamedTuple):
 
 def mean_of(values: Sequence[float], widening: float = 1) -> Estimate:
     """With Student's t interval."""
-    from scipy.special import stdtrit
-
-    mean, n = float(np.mean(values)), len(values)
-    half = widening * stdtrit(n - 1, 0.975) * np.std(values, ddof=1) / n**0.5 if n > 1 else 0
-    return Estimate(mean, mean - float(half), mean + float(half), n)
+    mean, margin, n = estimates.Estimate.of(values)
+    half = widening * (margin or 0)
+    return Estimate(mean, mean - half, mean + half, n)
 
 
 def rate_of(outcomes: Sequence[bool]) -> Estimate:

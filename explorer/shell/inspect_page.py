@@ -92,9 +92,9 @@ class InspectPage(Page):
         for slot, panel in self.slots.items():
             if slot != "main":
                 panel.show_tabs(tabs_of(inspection, slot))
-            if not self.is_grown:
+            if not self.grown:
                 panel.setVisible(bool(panel.tabs))
-        if not self.is_grown:
+        if not self.grown:
             self.right.setVisible(any(self.slots[slot].tabs for slot in ("side", "lower-side")))
         scene, self._wanted = self._wanted, None
         if scene and scene.query == inspection.query:

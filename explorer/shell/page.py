@@ -21,10 +21,6 @@ class Page(QWidget):
         self._put_away: list[QWidget] = []
         self.grown: Panel | None = None
 
-    @property
-    def is_grown(self) -> bool:
-        return bool(self._put_away)
-
     def new_panel(self) -> Panel:
         panel = Panel(self.shared)
         panel.entered.connect(self.entered)

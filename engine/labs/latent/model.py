@@ -8,7 +8,16 @@ import numpy as np
 from groundtree.engine.corpora import listops
 from groundtree.engine.corpora.labelled import Item, check_length, read_labelled
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Inspected, Listed, Note, Output, Progress, Scored
+from groundtree.engine.events import (
+    Event,
+    Inspected,
+    Listed,
+    Note,
+    Output,
+    Progress,
+    Scored,
+    finished,
+)
 from groundtree.engine.labs.latent.readings import beside, prediction_bars, verdict
 from groundtree.engine.labs.latent.scoring import Predictor, Scores
 from groundtree.engine.labs.latent.settings import ClassifierOptions
@@ -42,15 +51,6 @@ _PREDICTED = (
 
 def _size(item: Item) -> int:
     return sum(map(len, item.sentences))
-
-
-def finished(job: Generator[Event, None, list[Item]]) -> list[Item]:
-    while True:
-        try:
-            next(job)
-        except StopIteration as end:
-            items: list[Item] = end.value
-            return items
 
 
 class ClassifierModel(Model):

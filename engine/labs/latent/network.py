@@ -21,6 +21,7 @@ from groundtree.engine.labs.latent.encoders.spinn import Spinn
 from groundtree.engine.labs.latent.scoring import Predictions
 from groundtree.engine.labs.latent.tasks import Inventory
 from groundtree.engine.nn.functions import dropout
+from groundtree.engine.runs.batches import by_length
 from groundtree.engine.trees import baselines
 from groundtree.engine.trees.binary import Order, order_of
 
@@ -72,18 +73,6 @@ def orders_for(items: Sequence[Item], trees: str) -> list[Order] | None:
     if trees in RULES:
         return [ruled_order(trees, words) for item in items for words in item.sentences]
     return [order for item in items for order in item.orders or ()] if trees else None
-
-
-def by_length(items: Sequence[Item]) -> Iterator[list[int]]:
-    """Batches of indices, shortest first."""
-    sizes = [sum(map(len, item.sentences)) for item in items]
-    batch: list[int] = []
-    for index in sorted(range(len(items)), key=sizes.__getitem__):
-        if batch and sizes[index] * (len(batch) + 1) > _TOKENS_IN_BATCH:
-            yield batch
-            batch = []
-        batch.append(index)
-    yield batch
 
 
 class Classifier(nn.Module):
@@ -141,7 +130,8 @@ class Classifier(nn.Module):
         return self.classify(found.vectors.view(len(items), self.arity, -1)), found
 
     def predictions(self, items: Sequence[Item]) -> Iterator[Predictions]:
-        for rows in by_length(items):
+        sizes = [sum(map(len, item.sentences)) for item in items]
+        for rows in by_length(sizes, _TOKENS_IN_BATCH):
             with torch.no_grad():
                 logits, found = self([items[row] for row in rows], followed_trees(self.settings))
             each = [iter(found.orders or ())] * self.arity

@@ -1,17 +1,16 @@
 """From typed sentences, or a file of stimuli, to everything that the views show of them."""
 
 import math
-from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from groundtree.engine.corpora.stimuli import SUFFIXES, Sentence
 from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.errors import InputError, quote, some
-from groundtree.engine.events import Inspected, Report
+from groundtree.engine.events import Inspected, Report, finished
 from groundtree.engine.labs.syntax.typed import as_typed, typed_sentences
 from groundtree.engine.model import Query
 from groundtree.engine.results import Column, Result, Row, Table
@@ -30,20 +29,8 @@ from groundtree.engine.surprisal.language import END, LanguageModel, Trace, bits
 from groundtree.engine.surprisal.options import SurprisalOptions
 from groundtree.engine.surprisal.scoring import SHIPPED, Member, Scorer, item_input
 
-Value = TypeVar("Value")
-
 _LIKELIEST, _UNITS_SHOWN = 8, 12
 _REPORT_VIEWS = {"Means": "conditions", "Regions": "regions", "Pairs": "pairs"}
-
-
-def finished(job: Generator[Any, None, Value]) -> Value:
-    """What a job returns, for where its progress cannot be shown."""
-    while True:
-        try:
-            next(job)
-        except StopIteration as end:
-            value: Value = end.value
-            return value
 
 
 def _track(member: Member, sentences: list[Sentence], log_probs: list[Any]) -> Track:
