@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from groundtree.engine.catalog import Experiment, Lab, ModelSpec, ViewSpec
+from groundtree.engine.classifying.settings import ClassifierOptions
 from groundtree.engine.labs.latent import settings, views
 from groundtree.engine.labs.latent.examples import BY_TASK, EXPRESSIONS, SENTENCES, examples_of
 from groundtree.engine.settings import with_defaults
@@ -28,7 +29,7 @@ def _spec(
         citation,
         f"{_PACKAGE}.{implementation}",
         with_defaults(kind, **batches | defaults),
-        settings.ClassifierOptions,
+        ClassifierOptions,
         shown,
         EXPRESSIONS,
         default_data="generated-listops",

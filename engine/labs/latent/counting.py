@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.special import softmax
 
+from groundtree.engine.classifying.model import ClassifierModel
+from groundtree.engine.classifying.scoring import Predictions, validation
+from groundtree.engine.classifying.tasks import UNKNOWN, Inventory, TrainingData, generated
 from groundtree.engine.corpora.labelled import Item
 from groundtree.engine.events import Event, Learned, Progress
 from groundtree.engine.labs.latent.examples import INVENTORY
-from groundtree.engine.labs.latent.model import ClassifierModel
-from groundtree.engine.labs.latent.scoring import Predictions, validation
 from groundtree.engine.labs.latent.settings import CountingSettings
-from groundtree.engine.labs.latent.tasks import UNKNOWN, Inventory, TrainingData, generated
 from groundtree.engine.runs.arrays import load_arrays, save_arrays
 from groundtree.engine.runs.folder import Run
 

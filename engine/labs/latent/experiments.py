@@ -6,12 +6,12 @@ from statistics import fmean, stdev
 from typing import Any
 
 from groundtree.engine import catalog
+from groundtree.engine.classifying.model import ClassifierModel
+from groundtree.engine.classifying.scoring import Scores, scored
+from groundtree.engine.classifying.tasks import for_task, generated
 from groundtree.engine.corpora.datasets import data_folder
 from groundtree.engine.corpora.labelled import Item, read_labelled
 from groundtree.engine.events import Event, Progress, Report
-from groundtree.engine.labs.latent.model import ClassifierModel
-from groundtree.engine.labs.latent.scoring import Scores, scored
-from groundtree.engine.labs.latent.tasks import for_task, generated
 from groundtree.engine.labs.latent.trials import trained
 from groundtree.engine.model import load
 from groundtree.engine.results import Column, Curves, Points, Result, Row, Series, Table

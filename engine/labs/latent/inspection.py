@@ -7,6 +7,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from groundtree.engine.classifying.readings import (
+    Floats,
+    beside,
+    node_spans,
+    prediction_bars,
+    read_nodes,
+    truths_of,
+    verdict,
+)
+from groundtree.engine.classifying.typed import plain_text, typed_text
 from groundtree.engine.corpora.labelled import Item
 from groundtree.engine.errors import InputError
 from groundtree.engine.events import Inspected
@@ -17,16 +27,6 @@ from groundtree.engine.labs.latent.encoders.chart import ChartTrace
 from groundtree.engine.labs.latent.encoders.search import Search, node_vectors
 from groundtree.engine.labs.latent.encoders.spinn import Spinn, Transitions
 from groundtree.engine.labs.latent.network import Classifier, followed_trees, orders_for
-from groundtree.engine.labs.latent.readings import (
-    Floats,
-    beside,
-    node_spans,
-    prediction_bars,
-    read_nodes,
-    truths_of,
-    verdict,
-)
-from groundtree.engine.labs.latent.typed import plain_text, typed_text
 from groundtree.engine.labs.latent.views import MOST_TOKENS_FOR_CHOICES
 from groundtree.engine.model import Query
 from groundtree.engine.results import Column, Result, Table

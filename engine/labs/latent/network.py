@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from groundtree.engine.classifying.scoring import Predictions
+from groundtree.engine.classifying.tasks import Inventory
 from groundtree.engine.corpora.labelled import Item, Words
 from groundtree.engine.labs.latent import settings as kinds
 from groundtree.engine.labs.latent.encoders.base import Encoder, Encoding, Sentences
@@ -18,8 +20,6 @@ from groundtree.engine.labs.latent.encoders.flat import Average, Convolutional, 
 from groundtree.engine.labs.latent.encoders.given import GivenTree
 from groundtree.engine.labs.latent.encoders.gumbel import GumbelTree
 from groundtree.engine.labs.latent.encoders.spinn import Spinn
-from groundtree.engine.labs.latent.scoring import Predictions
-from groundtree.engine.labs.latent.tasks import Inventory
 from groundtree.engine.nn.functions import dropout
 from groundtree.engine.runs.batches import by_length
 from groundtree.engine.trees import baselines

@@ -8,16 +8,17 @@ from pathlib import Path
 import numpy as np
 
 from groundtree.engine import catalog
+from groundtree.engine.classifying.model import ClassifierModel
+from groundtree.engine.classifying.settings import ClassifierOptions
+from groundtree.engine.classifying.tasks import Inventory, TrainingData
 from groundtree.engine.corpora.labelled import Item
 from groundtree.engine.events import Event, Inspected, finished
 from groundtree.engine.labs.latent.encoders.flat import Average, Convolutional, Recurrent
 from groundtree.engine.labs.latent.examples import INVENTORY
 from groundtree.engine.labs.latent.inspection import inspect_tree
-from groundtree.engine.labs.latent.model import ClassifierModel
 from groundtree.engine.labs.latent.network import Classifier, followed_trees
 from groundtree.engine.labs.latent.parses import PARSER, with_parses
-from groundtree.engine.labs.latent.settings import ClassifierOptions, EncoderSettings, TreeSettings
-from groundtree.engine.labs.latent.tasks import Inventory, TrainingData
+from groundtree.engine.labs.latent.settings import EncoderSettings, TreeSettings
 from groundtree.engine.labs.latent.training import ClassifierTask
 from groundtree.engine.model import Query
 from groundtree.engine.runs.checkpoints import load_weights

@@ -1,19 +1,13 @@
-"""What can be set when training a classifier, and when using one."""
+"""What can be set when training a classifier."""
 
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from groundtree.engine.classifying.settings import TaskSettings
 from groundtree.engine.settings import TrainingSettings
 
-Task = Annotated[
-    Literal["auto", "listops", "sst2", "sst5", "nli", "labels"],
-    Meta(description="auto goes by the data; sst2 and sst5 are binary and five-way sentiment"),
-]
-Longest = Annotated[
-    int, Meta(ge=8, le=2000, description="Tokens in the longest generated expression, at the end")
-]
 CellKind = Annotated[
     Literal["lstm", "gated"],
     Meta(description="What composes two phrases: a TreeLSTM, or a gated recursive cell"),
@@ -22,23 +16,6 @@ Trees = Annotated[
     Literal["parser", "balanced", "random", "left", "right"],
     Meta(description="The trees to follow; parser means those that come with the data"),
 ]
-
-
-@dataclass(frozen=True)
-class TaskSettings:
-    task: Task = "auto"
-    dev: Annotated[
-        str, Meta(description="Validation data; if empty, a part of the training data is held out")
-    ] = ""
-    dev_size: Annotated[int, Meta(ge=1, le=100_000, description="Most validation examples")] = 1000
-    phrases: Annotated[
-        bool, Meta(description="Whether SST's labelled phrases are examples too")
-    ] = True
-    longest: Longest = 30
-    exclude: Annotated[
-        str, Meta(description="A file of ListOps expressions that are never to be generated")
-    ] = ""
-    vocabulary: Annotated[int, Meta(ge=1, le=500_000, description="Most words to know")] = 20_000
 
 
 @dataclass(frozen=True)
@@ -134,13 +111,3 @@ class AverageSettings(EncoderSettings):
         Literal["plain", "inverse-frequency"],
         Meta(description="inverse-frequency weighs a word by a / (a + p), as Arora et al. do"),
     ] = "plain"
-
-
-@dataclass(frozen=True)
-class ClassifierOptions:
-    side: Annotated[
-        Literal["hypothesis", "premise"], Meta(description="Which sentence of a pair to draw")
-    ] = "hypothesis"
-    max_length: Annotated[
-        int, Meta(ge=0, le=100_000, description="Leave out longer inputs; 0 keeps all")
-    ] = 0

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from groundtree.engine.classifying.scoring import validation
+from groundtree.engine.classifying.tasks import Inventory, TrainingData, generated
 from groundtree.engine.corpora.datasets import only_file
 from groundtree.engine.corpora.labelled import Item
 from groundtree.engine.corpora.word_vectors import WordVectors, read_vectors
@@ -18,8 +20,6 @@ from groundtree.engine.labs.latent.encoders.chart import SoftChart
 from groundtree.engine.labs.latent.examples import INVENTORY
 from groundtree.engine.labs.latent.network import Classifier, followed_trees
 from groundtree.engine.labs.latent.parses import with_parses
-from groundtree.engine.labs.latent.scoring import validation
-from groundtree.engine.labs.latent.tasks import Inventory, TrainingData, generated
 from groundtree.engine.runs import loop
 from groundtree.engine.runs.folder import Run
 

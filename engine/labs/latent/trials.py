@@ -8,11 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from groundtree.engine import catalog
+from groundtree.engine.classifying.scoring import Predictor
+from groundtree.engine.classifying.settings import TaskSettings
+from groundtree.engine.classifying.tasks import TrainingData
 from groundtree.engine.events import Progress
 from groundtree.engine.labs.latent.counting import LinearTrainer
-from groundtree.engine.labs.latent.scoring import Predictor
-from groundtree.engine.labs.latent.settings import CountingSettings, TaskSettings
-from groundtree.engine.labs.latent.tasks import TrainingData
+from groundtree.engine.labs.latent.settings import CountingSettings
 from groundtree.engine.labs.latent.training import ClassifierTask
 from groundtree.engine.runs.checkpoints import load_weights
 from groundtree.engine.runs.devices import choose_device

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from groundtree.engine.classifying.tasks import Inventory, task_label
 from groundtree.engine.corpora import listops
 from groundtree.engine.corpora.labelled import SENTIMENTS, Item
 from groundtree.engine.events import Inspected
-from groundtree.engine.labs.latent.tasks import Inventory, task_label
 from groundtree.engine.model import Query
 from groundtree.engine.results.bars import BarRow, Bars
 from groundtree.engine.results.merges import Reading

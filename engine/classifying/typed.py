@@ -2,12 +2,12 @@
 
 import re
 
+from groundtree.engine.classifying.tasks import task_label
 from groundtree.engine.corpora import labelled, listops
 from groundtree.engine.corpora.labelled import SENTIMENTS, Item, Words
 from groundtree.engine.corpora.tokenize import split_sentences
 from groundtree.engine.corpora.treebank import parse_typed
 from groundtree.engine.errors import InputError
-from groundtree.engine.labs.latent.tasks import task_label
 from groundtree.engine.results.merges import bracketed
 from groundtree.engine.trees.binary import Order, tree_of
 from groundtree.engine.trees.tree import Span, Tree

@@ -1,10 +1,21 @@
-"""The lab's classifiers, as the rest of Groundtree sees them."""
+"""A classifier, as the rest of Groundtree sees it."""
 
 from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import numpy as np
 
+from groundtree.engine.classifying.readings import beside, prediction_bars, verdict
+from groundtree.engine.classifying.scoring import Predictor, Scores
+from groundtree.engine.classifying.settings import ClassifierOptions
+from groundtree.engine.classifying.tasks import (
+    check_labels,
+    for_task,
+    generated,
+    inputs_of,
+    usual_part,
+)
+from groundtree.engine.classifying.typed import plain_text, read_typed, typed_text
 from groundtree.engine.corpora import listops
 from groundtree.engine.corpora.labelled import Item, check_length, read_labelled
 from groundtree.engine.errors import InputError
@@ -18,17 +29,6 @@ from groundtree.engine.events import (
     Scored,
     finished,
 )
-from groundtree.engine.labs.latent.readings import beside, prediction_bars, verdict
-from groundtree.engine.labs.latent.scoring import Predictor, Scores
-from groundtree.engine.labs.latent.settings import ClassifierOptions
-from groundtree.engine.labs.latent.tasks import (
-    check_labels,
-    for_task,
-    generated,
-    inputs_of,
-    usual_part,
-)
-from groundtree.engine.labs.latent.typed import plain_text, read_typed, typed_text
 from groundtree.engine.model import Model, Phrases, Query
 from groundtree.engine.results import Column, Result, Row
 from groundtree.engine.results.matrix import Matrix

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain, islice
 
+from groundtree.engine.classifying.settings import TaskSettings
 from groundtree.engine.corpora import listops
 from groundtree.engine.corpora.labelled import (
     SENTIMENTS,
@@ -18,7 +19,6 @@ from groundtree.engine.corpora.labelled import (
     read_labelled,
 )
 from groundtree.engine.errors import InputError, quote, some
-from groundtree.engine.labs.latent.settings import TaskSettings
 from groundtree.engine.runs.folder import Data
 
 UNKNOWN = "<unk>"

@@ -11,10 +11,10 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from groundtree.engine.classifying.tasks import Inventory
 from groundtree.engine.corpora import listops
 from groundtree.engine.corpora.labelled import Item, Words
 from groundtree.engine.events import Report
-from groundtree.engine.labs.latent.tasks import Inventory
 from groundtree.engine.results import Column, Result, Table
 from groundtree.engine.trees.binary import Order, agreement, mean_depth, spans_of
 

@@ -1,0 +1,1 @@
+"""What classifiers of sentences and of pairs share, whichever lab they are in."""
