@@ -34,6 +34,7 @@ class ViewSpec:
     description: str
     needs: str = ""  # said in place of a result that is absent
     printed: bool = True  # False for one that would only repeat another in a terminal
+    leads: bool = True  # whether it comes to the front once what it needs is there
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,7 @@ class ModelSpec:
     def leading_view(self, available: Container[str]) -> ViewSpec:
         """The one to show first. A view that needed something more of the user was asked for."""
         main = [view for view in self.views if view.slot == "main" and view.name in available]
-        return next((view for view in main if view.needs), (main or self.views)[0])
+        return next((view for view in main if view.needs and view.leads), (main or self.views)[0])
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,8 @@ class Lab:
     suffixes: tuple[str, ...] = ()  # of data files that no other lab reads
     signatures: tuple[tuple[str, str], ...] = ()  # a pattern in a file's opening, and its model
     input_lines: int = 1  # with more, the input is an editor that is answered as it is typed in
+    file_option: tuple[str, str] = "", ""  # an option to take files of no special form; its view
+    strip_share: int = 23  # of the height, in per cent, for the panel under the main one
     experiments: tuple[Experiment, ...] = ()
 
 

@@ -11,13 +11,12 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from groundtree.engine.corpora.datasets import files_of
+from groundtree.engine.corpora.datasets import UNSEEN_NOVELS, files_of
 from groundtree.engine.corpora.prose import read_prose, sentences_in
 from groundtree.engine.corpora.text import read_text
 
 Sentence = tuple[str, ...]
 
-UNSEEN_NOVELS = "24_", "1155_"  # for validation and for the perplexity table
 DIALECT_NOVELS = ("76_",)
 LONGEST = 36
 WORDS_OF_A_NOVEL = 11_000

@@ -28,3 +28,14 @@ def build(folder, kind, words=()):
         network = transformers.BertModel(transformers.BertConfig(**sizes, intermediate_size=32))
     network.save_pretrained(folder)
     return network.eval(), pieces
+
+
+def build_for_images(folder):
+    transformers = pytest.importorskip("transformers")
+    import torch
+
+    torch.manual_seed(0)
+    config = transformers.ResNetConfig(embedding_size=8, hidden_sizes=[16], depths=[1])
+    transformers.ResNetModel(config).save_pretrained(folder)
+    statistics = '{"image_mean": [0.5, 0.5, 0.5], "image_std": [0.2, 0.2, 0.2]}'
+    (folder / "preprocessor_config.json").write_text(statistics)

@@ -7,7 +7,7 @@ import numpy as np
 
 from groundtree.engine.classifying.readings import beside, prediction_bars, verdict
 from groundtree.engine.classifying.scoring import Predictor, Scores
-from groundtree.engine.classifying.settings import ClassifierOptions
+from groundtree.engine.classifying.settings import ClassifierOptions, ListingOptions
 from groundtree.engine.classifying.tasks import (
     check_labels,
     for_task,
@@ -97,7 +97,7 @@ class ClassifierModel(Model):
         return Inspected(results, verdict(labels, chances[-1], item.label), plain_text(item))
 
     def _read(
-        self, data: str, options: ClassifierOptions, seed: int, *, needs_labels: bool
+        self, data: str, options: ListingOptions, seed: int, *, needs_labels: bool
     ) -> Generator[Event, None, list[Item]]:
         task = self.predictor.inventory.task
         yield Progress(0, 0, "reading the data")
@@ -118,7 +118,7 @@ class ClassifierModel(Model):
             yield Note(f"left out {too_long:,} inputs of more than {options.max_length} tokens")
         return kept
 
-    def phrases(self, data: str, options: ClassifierOptions) -> list[Phrases]:
+    def phrases(self, data: str, options: ListingOptions) -> list[Phrases]:
         items = finished(self.prepared(finished(self._read(data, options, 0, needs_labels=False))))
         return [
             spans_of(order, len(order) + 1)
@@ -127,7 +127,7 @@ class ClassifierModel(Model):
             for order in orders
         ]
 
-    def predict(self, data: str, options: ClassifierOptions) -> Iterator[Event]:
+    def predict(self, data: str, options: ListingOptions) -> Iterator[Event]:
         items = yield from self._read(data, options, 0, needs_labels=False)
         items, labels = (yield from self.prepared(items)), self.predictor.inventory.labels
         for start in range(0, len(items), _ITEMS_IN_CHUNK):
@@ -143,7 +143,7 @@ class ClassifierModel(Model):
                 yield Progress(start + len(rows), len(items))
             yield Output.csv(_PREDICTED, tuple(rows[at] for at in sorted(rows)), heading=not start)
 
-    def evaluate(self, data: str, options: ClassifierOptions, seed: int) -> Iterator[Event]:
+    def evaluate(self, data: str, options: ListingOptions, seed: int) -> Iterator[Event]:
         inventory = self.predictor.inventory
         items = yield from self._read(data, options, seed, needs_labels=True)
         check_labels(items, inventory.labels)

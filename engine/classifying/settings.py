@@ -32,10 +32,14 @@ class TaskSettings:
 
 
 @dataclass(frozen=True)
-class ClassifierOptions:
-    side: Annotated[
-        Literal["hypothesis", "premise"], Meta(description="Which sentence of a pair to draw")
-    ] = "hypothesis"
+class ListingOptions:
     max_length: Annotated[
         int, Meta(ge=0, le=100_000, description="Leave out longer inputs; 0 keeps all")
     ] = 0
+
+
+@dataclass(frozen=True)
+class ClassifierOptions(ListingOptions):
+    side: Annotated[
+        Literal["hypothesis", "premise"], Meta(description="Which sentence of a pair to draw")
+    ] = "hypothesis"

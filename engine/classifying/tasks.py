@@ -19,6 +19,7 @@ from groundtree.engine.corpora.labelled import (
     read_labelled,
 )
 from groundtree.engine.errors import InputError, quote, some
+from groundtree.engine.runs.batches import hold_out
 from groundtree.engine.runs.folder import Data
 
 UNKNOWN = "<unk>"
@@ -112,15 +113,6 @@ def _phrases(task: str, items: Iterable[Item]) -> list[Item]:
     return list(found.values())
 
 
-def _hold_out(items: list[Item], size: int) -> tuple[list[Item], list[Item]]:
-    """The same part for every seed. Items that share a first sentence stay together."""
-    firsts = list(dict.fromkeys(item.sentences[0] for item in items))
-    count = min(len(firsts) // 10, max(1, size * len(firsts) // len(items)))
-    held = set(random.Random(0).sample(firsts, count))
-    dev = [item for item in items if item.sentences[0] in held]
-    return [item for item in items if item.sentences[0] not in held], dev
-
-
 @dataclass(frozen=True)
 class TrainingData:
     task: str
@@ -191,7 +183,7 @@ def _read_data(names: Sequence[str], settings: TaskSettings) -> TrainingData:
     if settings.dev:
         dev = _read_dev(task, settings)
     else:
-        kept, dev = _hold_out(items, settings.dev_size)
+        kept, dev = hold_out(items, lambda item: item.sentences[0], settings.dev_size)
         if len({item.label for item in kept}) == len({item.label for item in items}) and dev:
             items = kept
         else:

@@ -12,6 +12,7 @@ from groundtree.engine.errors import InputError, quote, some
 
 # GUM's other genres are non-commercial or state no licence, so no shipped model sees them.
 _OPEN_GUM_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
+UNSEEN_NOVELS = "24_", "1155_"  # no shipped model of sentences is trained on these
 
 
 def data_folder() -> Path:
@@ -27,6 +28,12 @@ def _gum_splits(folder: Path) -> dict[str, set[str]]:
     return {name: documents for name, documents in splits.items() if documents}
 
 
+def _novel_splits(folder: Path) -> dict[str, set[str]]:
+    novels = {path.name.split(".")[0] for path in folder.glob("*.txt*")}
+    unseen = {name for name in novels if name.startswith(UNSEEN_NOVELS)}
+    return {"train": novels - unseen, "test": unseen}
+
+
 def _craft_splits(folder: Path) -> dict[str, set[str]]:
     return {
         name: set(read_text(folder / f"craft-ids-{name}.txt").split())
@@ -37,6 +44,7 @@ def _craft_splits(folder: Path) -> dict[str, set[str]]:
 _SPLITS: dict[str, Callable[[Path], dict[str, set[str]]]] = {
     "gum": _gum_splits,
     "craft": _craft_splits,
+    "gutenberg_novels": _novel_splits,
 }
 _FILES_BY_PART = (
     "sst",
@@ -44,6 +52,7 @@ _FILES_BY_PART = (
     "multinli",
     "sick",
     "cola",
+    "stsbenchmark",
 )  # each file's name says which part it is
 
 
@@ -53,7 +62,7 @@ def _files_of_part(folder: Path, part: str) -> list[Path]:
     files = [path for path in sorted(folder.glob(pattern)) if path.is_file()]
     # MultiNLI's held-out part is published as dev_matched.
     wanted = {part, "matched"} if part == "val" else {part}
-    found = [path for path in files if wanted & set(re.split(r"[_.]", path.name.lower()))]
+    found = [path for path in files if wanted & set(re.split(r"[_.-]", path.name.lower()))]
     if not found:
         names = some([path.name for path in files])
         raise InputError(f"{folder.name} has no part {quote(part)}; its files are {names}")
@@ -79,6 +88,8 @@ def locate(name: str) -> Path | list[Path]:
     for path in (Path(name).expanduser(), data_folder() / name):
         if name and path.exists():
             return path
+    if name and (zipped := data_folder() / f"{name}.gz").exists():
+        return zipped
     base, _, split = name.rpartition(":")
     folder = locate(base) if Path(base).name in (*_SPLITS, *_FILES_BY_PART) else None
     if not isinstance(folder, Path):
@@ -91,10 +102,11 @@ def locate(name: str) -> Path | list[Path]:
     splits = _SPLITS[folder.name](folder)
     if split not in splits:
         raise InputError(f"{base} has no split {quote(split)}; it has {', '.join(splits)}")
+    suffixes = {".txt"} if folder.name == "gutenberg_novels" else {".ptb", ".tree"}
     return [
         path
         for path in files_under(folder)
-        if path.name.split(".")[0] in splits[split] and {".ptb", ".tree"} & set(path.suffixes)
+        if path.name.split(".")[0] in splits[split] and suffixes & set(path.suffixes)
     ]
 
 

@@ -15,7 +15,7 @@ import msgspec
 
 from groundtree.engine.corpora import listops
 from groundtree.engine.corpora.brackets import parse_brackets
-from groundtree.engine.corpora.datasets import locate, only_file
+from groundtree.engine.corpora.datasets import files_of, is_paperwork, locate, only_file
 from groundtree.engine.corpora.spreadsheet import SUFFIXES, Columns, parse_sheet, plain_name
 from groundtree.engine.corpora.text import format_suffix, read_lines, read_text
 from groundtree.engine.corpora.tokenize import split_sentences
@@ -30,11 +30,16 @@ MAX_WORDS = 5000
 SENTIMENTS = ("very negative", "negative", "neutral", "positive", "very positive")
 _UNDECIDED = "-"  # SNLI's label where the annotators disagreed
 _LABEL = ("gold_label", "entailment_judgment", "class", "category", "sentiment", "target", "value")
+PAIR_COLUMNS = {"sentence1": ("premise", "sentence_A"), "sentence2": ("hypothesis", "sentence_B")}
 _TEXTS: tuple[Columns, ...] = (
-    {"sentence1": ("premise", "sentence_A"), "sentence2": ("hypothesis", "sentence_B")},
+    PAIR_COLUMNS,
     {"sentence": ("text", "review", "phrase", "expression", "input", "source")},
 )
 _LINES_TO_HEADER = 30
+# Pang and Lee's two sets have a file for each label, and TREC has a label before each question.
+_LABEL_OF_FILE = {"rt-polarity.neg": "negative", "rt-polarity.pos": "positive"}
+_LABEL_OF_FILE |= {"plot.tok.gt9.5000": "objective", "quote.tok.gt9.5000": "subjective"}
+_QUESTION = re.compile(r"([A-Z]+):[a-z]+ (.+)")
 _EXPRESSION = re.compile(r'(?:^|[\t,;|])[ ("]*\[ ?[A-Za-z]{2,6}[ ,()]+(?:\d[ ,)\]]|\[[A-Za-z ])')
 _TITLE = re.compile(r'[^\d\["(][^\[\]]*|"[^\d\[(][^\[\]]*')
 
@@ -198,6 +203,22 @@ def _bare_rows(path: Path, lines: Iterable[tuple[int, str]]) -> Iterator[_Row]:
             raise InputError(f"{place}: the file needs a header, such as sentence and label")
 
 
+def _file_label(path: Path) -> str:
+    return _LABEL_OF_FILE.get(path.name.removesuffix(".gz"), "")
+
+
+def _published_rows(path: Path) -> Iterator[_Row]:
+    """These sets are published in Latin-1 and passed on in UTF-8, so a stray byte is no fault."""
+    for number, line in enumerate(read_text(path, errors="replace").split("\n"), 1):
+        place, question = f"{path}:{number}", _QUESTION.fullmatch(line := line.strip())
+        if line and _file_label(path):
+            yield _Row((line,), _file_label(path), place)
+        elif question:
+            yield _Row((question[2],), question[1], place)
+        elif line:
+            raise InputError(f"{place}: a line of TREC begins with a label such as NUM:date")
+
+
 def _header_of(lines: list[str]) -> Columns | None:
     headings = [
         {re.sub(r"[\W_]", "", cell.casefold()) for cell in re.split(r"[,;|\t]", line)}
@@ -212,6 +233,8 @@ def _header_of(lines: list[str]) -> Columns | None:
 
 
 def _read_file(path: Path) -> Labelled:
+    if _file_label(path) or format_suffix(path) == ".label":
+        return _from_rows(list(_published_rows(path)))
     filled = ((number, line) for number, line in read_lines(path) if line.strip(" \t,;"))
     opening = list(islice(filled, _LINES_TO_HEADER))
     lines = [line for _, line in opening]
@@ -232,11 +255,26 @@ def _read_file(path: Path) -> Labelled:
     return _from_rows(list(rows(path, chain(opening, filled))))
 
 
+def _paths(name: str) -> list[Path]:
+    """A whole folder may well mix training and test data, so it is seldom read as one set."""
+    if isinstance(part := locate(name), list):
+        return part
+    return list(filter(_file_label, files_of(name))) or [only_file(name)]
+
+
+def holds_labels(name: str) -> bool:
+    """Whether it is a table or a published set, as opposed to plain text or a treebank."""
+    for path in [path for path in files_of(name) if not is_paperwork(path)][:1]:
+        if _file_label(path) or format_suffix(path) in (*SUFFIXES, ".json", ".jsonl", ".label"):
+            return True
+        lines = [line.strip() for _, line in islice(read_lines(path), 5) if line.strip()]
+        return all("\t" in line or is_sentiment_tree(line) for line in lines)
+    return False
+
+
 def read_labelled(name: str, *, needs_labels: bool = True) -> Labelled:
     """Pairs on which the annotators disagreed are left out if labels are needed, with a note."""
-    # A whole folder may well mix training and test data, so only a named part can be many files.
-    paths = part if isinstance(part := locate(name), list) else [only_file(name)]
-    found, *others = map(_read_file, paths)
+    found, *others = map(_read_file, _paths(name))
     found.items += (item for other in others for item in other.items)
     # A lost quotation mark can make one sentence of hundreds of rows, even in published copies.
     if too_long := [item for item in found.items if max(map(len, item.sentences)) > MAX_WORDS]:

@@ -93,7 +93,7 @@ def _header(lines: list[str], source: str, required: Columns) -> tuple[int, str]
     return index, separator
 
 
-def _unquoted(cell: str) -> str:
+def unquoted(cell: str) -> str:
     """A spreadsheet puts quotes round a whole cell that holds a quote or a comma."""
     is_quoted = cell[:1] == '"' and re.fullmatch(r'"(?=.*[",].)(?:[^"]|"")*+"', cell)
     return cell[1:-1].replace('""', '"') if is_quoted else cell
@@ -139,7 +139,7 @@ def parse_sheet(
         least = max(map(names.index, required)) + 1
         blank, line = dict.fromkeys([*columns, *names], ""), start + reader.line_num + 1
         for row in reader:
-            cells = [(_unquoted(cell) if is_bare else cell).strip() for cell in row]
+            cells = [(unquoted(cell) if is_bare else cell).strip() for cell in row]
             if any(cells) and cells != headings:  # joined files repeat their header
                 if len(cells) < least or any(cells[width:]):
                     raise InputError(

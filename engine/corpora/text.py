@@ -33,13 +33,13 @@ def read_bytes(path: Path, count: int) -> bytes:
         return file.read(count)
 
 
-def read_text(path: Path, encoding: str = "utf-8-sig") -> str:
+def read_text(path: Path, encoding: str = "utf-8-sig", errors: str = "strict") -> str:
     """The file's text with every kind of line end turned into a newline."""
     raw = read_bytes(path, MAX_BYTES + 1)
     if len(raw) > MAX_BYTES:
         raise InputError(f"{path}: larger than {MAX_BYTES >> 20} MB; split it into several files")
     try:
-        text = raw.decode(encoding)
+        text = raw.decode(encoding, errors)
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}:{line}: not UTF-8 text; save the file as UTF-8") from None

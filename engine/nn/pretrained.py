@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from groundtree.engine.errors import InputError
@@ -33,11 +34,11 @@ def _transformers() -> Any:
     return transformers
 
 
-def fetch(kind: str, name: str, **arguments: Any) -> Any:
+def fetch(kind: str, name: str, by: str = "from_pretrained", **arguments: Any) -> Any:
     """`kind` is one of the package's Auto classes; `name` is a folder or a name on the hub."""
     folder = Path(name).expanduser()
     try:
-        return getattr(_transformers(), kind).from_pretrained(
+        return getattr(getattr(_transformers(), kind), by)(
             str(folder) if folder.is_dir() else name, trust_remote_code=False, **arguments
         )
     except InputError:
@@ -49,6 +50,33 @@ def fetch(kind: str, name: str, **arguments: Any) -> Any:
 
 def fetch_network(kind: str, name: str, **arguments: Any) -> Any:
     return fetch(kind, name, use_safetensors=True, dtype=torch.float32, **arguments)
+
+
+def _permitted(name: str) -> str:
+    if not name.startswith(HUB) and not Path(name).expanduser().is_dir():
+        raise InputError(f"{name}: no such folder; write {HUB}NAME to fetch from Hugging Face")
+    return name.removeprefix(HUB)
+
+
+class ImageEncoder:
+    """A pretrained network that gives one vector for each picture."""
+
+    side = 224
+
+    def __init__(self, name: str) -> None:
+        self.network = fetch_network("AutoModel", name := _permitted(name)).eval()
+        if self.network.main_input_name != "pixel_values":
+            raise InputError(f"{name} is not an image encoder, such as facebook/dinov2-small")
+        # Only its statistics are needed, and the processors themselves want torchvision.
+        stated, _ = fetch("ImageProcessingMixin", name, "get_image_processor_dict")
+        self.mean, self.spread = (torch.tensor(stated[key]) for key in ("image_mean", "image_std"))
+
+    @torch.no_grad()
+    def features(self, pixels: NDArray[np.uint8]) -> NDArray[np.float32]:
+        """From [pictures, side, side, 3]: the last layer's mean over the picture."""
+        values = (torch.from_numpy(pixels) / 255 - self.mean) / self.spread
+        states: Tensor = self.network(pixel_values=values.permute(0, 3, 1, 2)).last_hidden_state
+        return (states.mean((2, 3)) if states.ndim == 4 else states.mean(1)).numpy()
 
 
 class WordEncoder(nn.Module):
@@ -64,9 +92,7 @@ class WordEncoder(nn.Module):
     @staticmethod
     def pretrained(name: str, layers: int, frozen: int) -> "WordEncoder":
         """Its first `layers` layers (0 for all). The embeddings and `frozen` layers never learn."""
-        if not name.startswith(HUB) and not Path(name).expanduser().is_dir():
-            raise InputError(f"{name}: no such folder; write {HUB}NAME to fetch from Hugging Face")
-        config = fetch("AutoConfig", name := name.removeprefix(HUB))
+        config = fetch("AutoConfig", name := _permitted(name))
         config.num_hidden_layers = min(layers or 10**6, config.num_hidden_layers)
         tokenizer = fetch("AutoTokenizer", name)
         if tokenizer.cls_token_id is None or tokenizer.sep_token_id is None:

@@ -1,20 +1,34 @@
 """Which examples make up the batch of a step, when several sources are mixed."""
 
+import random
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from groundtree.engine.errors import InputError, quote
 
+Item = TypeVar("Item")
 Draw = tuple[int, int]  # a source, and one of its examples
 
 
 @lru_cache(maxsize=64)
 def _shuffled(count: int, seed: int, source: int, epoch: int) -> NDArray[np.int64]:
     return np.random.default_rng([seed, source, epoch]).permutation(count)
+
+
+def hold_out(
+    items: Sequence[Item], group: Callable[[Item], Hashable], size: int
+) -> tuple[list[Item], list[Item]]:
+    """The rest, and about `size` items or a tenth, in whole groups. It is the same for any seed."""
+    groups = list(dict.fromkeys(map(group, items)))
+    count = min(len(groups) // 10, max(1, size * len(groups) // len(items)))
+    held = set(random.Random(0).sample(groups, count))
+    dev = [item for item in items if group(item) in held]
+    return [item for item in items if group(item) not in held], dev
 
 
 def one_each(setting: str, text: str, sources: int) -> list[int]:

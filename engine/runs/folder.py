@@ -1,5 +1,7 @@
 """A run is a folder of plain files. A shipped model is a run that lives in the assets."""
 
+import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,6 +22,10 @@ class Data:
     name: str
     size: int  # examples trained on
     sha256: str  # of those examples
+
+    @staticmethod
+    def of(name: str, examples: Sequence[str]) -> "Data":
+        return Data(name, len(examples), hashlib.sha256("\n".join(examples).encode()).hexdigest())
 
 
 @dataclass(frozen=True)

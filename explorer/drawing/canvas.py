@@ -80,6 +80,7 @@ class Canvas:
     lit: frozenset[Link] = frozenset()
     printing: bool = False  # on paper, nothing invites a click
     outlined: bool = False  # text as shapes
+    zoom: float = 1  # beyond the size at which text is meant to be read
     spots: list[Spot] = field(default_factory=list)
 
     def text(

@@ -23,10 +23,9 @@ class Leading:
         tabs = tabs_of(inspection, "main")
         if inspection.found:
             has = {tab.title for tab in tabs if tab.result}
-            if has - self.had or self.panel.tab.title not in has:
-                wanted = [
-                    v.name for v in inspection.spec.views if v.title in (has - self.had or has)
-                ]
+            new = {v.title for v in inspection.spec.views if v.leads} & has - self.had
+            if new or self.panel.tab.title not in has:
+                wanted = [v.name for v in inspection.spec.views if v.title in (new or has)]
                 current = inspection.spec.leading_view(wanted).title
             self.had = has
         self.panel.show_tabs(tabs, current)
@@ -45,7 +44,7 @@ class InspectPage(Page):
             Line(),
             Timeline(inspection),
         )
-        left = split({main: 77, strip: 23}, across=False)
+        left = split({main: 100 - lab.strip_share, strip: lab.strip_share}, across=False)
         self.right = split({side: 4, lower: 6}, across=False)
         panels = split({left: 68, self.right: 32}, across=True)
         strip.setMinimumHeight(104)

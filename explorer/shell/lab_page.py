@@ -1,6 +1,7 @@
 """One lab: its modes, the choice of model, and the Details pane."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -135,8 +136,18 @@ class LabPage(QWidget):
 
     def suit(self, model: str) -> None:
         """Change to this model, unless the one in use takes the same kind of input."""
-        if model and find(model)[0].examples != self.inspection.spec.examples:
+        if model and find(model)[0].examples[0] not in self.inspection.spec.examples:
             self.choose_model(model)
+
+    def take_as_option(self, file: str) -> bool:
+        """Show the file in Inspect, if the model has an option for that."""
+        (option, view), query = self.lab.file_option, self.inspection.query
+        if option not in (field.name for field in fields(self.inspection.spec.options)):
+            return False
+        self.modes.setCurrentIndex(0)
+        query = replace(query, options={**query.options, option: file})
+        self.show_scene(Scene(self.lab.id, query, views=(view,)))
+        return True
 
     def choose_model(self, model: str) -> None:
         inspection = self.inspection

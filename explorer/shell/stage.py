@@ -45,7 +45,9 @@ class Stage(QAbstractScrollArea):
         return QSize(120, 40)
 
     def show_view(self, view: View[Any] | None) -> None:
-        self.view, self.zoom, self.spots, self._held = view, None, [], None
+        if not (view and self.view and view.scene and view.scene == self.view.scene):
+            self.zoom = None
+        self.view, self.spots, self._held = view, [], None
         self.arrange()
         self.follow()
 
@@ -100,11 +102,14 @@ class Stage(QAbstractScrollArea):
 
     def zoom_by(self, factor: float, around: QPointF) -> None:
         held = (around - self.origin()) / self.scale
-        self.zoom = min(max(self.scale * factor, 0.6 if self.view and self.view.flows else 0.03), 5)
+        if self.view:
+            least = 0.6 if self.view.flows else 0.03
+            self.zoom = min(max(self.scale * factor, least), self.view.largest_zoom)
         self.arrange()
         self._scroll(self.origin() + held * self.scale - around)
 
     def fit(self) -> None:
+        self.zoom = None
         self.show_view(self.view)
 
     def _scroll(self, by: QPointF) -> None:
@@ -116,7 +121,8 @@ class Stage(QAbstractScrollArea):
 
     def spot_at(self, position: QPointF) -> Spot | None:
         point = (position - self.origin()) / self.scale
-        return next((spot for spot in reversed(self.spots) if spot.rect.contains(point)), None)
+        marked = next((spot for spot in reversed(self.spots) if spot.rect.contains(point)), None)
+        return marked or (self.view.spot_near(point, self.scale) if self.view else None)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange()
@@ -132,6 +138,7 @@ class Stage(QAbstractScrollArea):
             painter.translate(origin)
             painter.scale(self.scale, self.scale)
             canvas = Canvas(painter, theme.colors(), visible, self.shared.lit)
+            canvas.zoom = self.scale / theme.magnification()
             self.view.paint(canvas, self.step)
             if self._held:
                 carried = (self._dragged_to - self._pressed_at) / self.scale

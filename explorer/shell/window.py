@@ -219,6 +219,8 @@ class Window(QMainWindow):
         if found := recognize(name, self.lab.lab.id):
             self._go_to(found[0].id)
             self.lab.suit(found[1])
+        elif self.lab.take_as_option(name):
+            return
         self.lab.corpus.open(name)
         self.lab.modes.setCurrentIndex(MODES.index("Corpus"))
 

@@ -4,10 +4,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Generic, TypeVar
 
-from PySide6.QtCore import QRectF, QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from groundtree.engine.results import Result
-from groundtree.explorer.drawing.canvas import Canvas, Link
+from groundtree.explorer.drawing.canvas import Canvas, Link, Spot
 from groundtree.explorer.drawing.key import Entry
 
 Shown = TypeVar("Shown", bound=Result)
@@ -18,6 +18,8 @@ class View(ABC, Generic[Shown]):
     flows = False
     natural_width = 420.0  # the room that a flowing view asks for on paper
     least_width = 200.0  # with less, it would have to cut something short
+    largest_zoom = 5.0
+    scene = ""  # if given, a view with the same takes this one's place without moving the zoom
     caption = ""
     key: Sequence[Entry] = ()
 
@@ -34,6 +36,10 @@ class View(ABC, Generic[Shown]):
 
     def focus(self, step: int) -> QRectF | None:
         """The part to keep in sight when the whole does not fit."""
+        return None
+
+    def spot_near(self, point: QPointF, zoom: float) -> Spot | None:
+        """For a view with too many things to mark each one as it paints."""
         return None
 
     def explain(self, link: Link) -> str:

@@ -237,6 +237,7 @@ def test_10_bookmarks_reach_the_students(window, ask, settle, tmp_path):
     for question in (
         ("grounding", "scene-parser", "the blue mug left of the ladder"),
         ("words", "lda", "bark, tree, leaf"),
+        ("sentences", "sentence-vae", "He was silent. | What do you want?"),
     ):
         lab = ask(*question)
         lab.inspection.seek(1)

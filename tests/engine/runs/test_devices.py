@@ -16,20 +16,24 @@ from second_device import DEVICE, second_device
 
 SMALL = {"steps": 2, "batch_size": 4, "snapshots": 1, "dev_size": 2, "stories": 20, "scenes": 10}
 LEFT_OUT = "colour-composer", "agent-imitation"  # too small for any but the CPU; the agent's twin
+PAIRS = "premise,hypothesis,label\nA dog ran.,It moved.,yes\nA dog ran.,It slept.,no\n"
+OWN_DATA = dict.fromkeys(("match-lstm", "word-attention", "pair-encoder"), PAIRS)
+OWN_DATA["dictrep"] = "word,definition\ndog,it barks\ncat,it purrs\n"
 NEURAL = [
     spec
     for spec in catalog.specs().values()
     if {"precision", "algorithm"} & {field.name for field in fields(spec.settings)}
     and not spec.unshipped
     and spec.id not in LEFT_OUT
-    and spec.default_data.partition(":")[0] not in published()
+    and (spec.id in OWN_DATA or spec.default_data.partition(":")[0] not in published())
 ]
 
 
 def briefly_trained(spec, folder, device):
     known = {field.name for field in fields(spec.settings)}
     settings = {name: value for name, value in SMALL.items() if name in known}
-    return engine.train(spec.id, folder, device=device, **settings)
+    (data := folder.with_suffix(".csv")).write_text(OWN_DATA.get(spec.id, ""))
+    return engine.train(spec.id, folder, [data] * (spec.id in OWN_DATA), device=device, **settings)
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from groundtree.engine.corpora.datasets import files_of
+from groundtree.engine.corpora.definitions import read_synsets, wordnet_files
 from groundtree.engine.corpora.text import read_text
 from groundtree.engine.corpora.utterances import untagged
 from groundtree.engine.errors import InputError
@@ -54,27 +54,17 @@ class Text:
     records: list[Data]
 
 
-def _glosses(path: Path) -> Iterator[str]:
-    """Each of WordNet's synsets as its words, then its definition and examples."""
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line[:1].isdigit():
-            if not (synset := re.match(r"\d+ \d+ \w ([0-9a-f]+) (.*?)\|(.*)", line)):
-                raise InputError(f"{path}:{number}: not a line of WordNet's database")
-            lemmas = synset[2].split()[: 2 * int(synset[1], 16) : 2]
-            yield " ".join([*lemmas, synset[3]])
-
-
 def _passages(name: str, seed: int) -> Iterator[str]:
     """Paragraphs; in a file without empty lines, lines."""
     if name == GENERATED:
         for pair in islice(child_like.utterances(seed), 30_000):
             yield " ".join(map(untagged, pair.words))
         return
-    paths = files_of(name)
-    if synsets := [path for path in paths if re.match(r"data\.(noun|verb|adj|adv)\b", path.name)]:
-        yield from chain.from_iterable(map(_glosses, synsets))
+    if paths := wordnet_files(name):
+        for lemmas, gloss, _ in chain.from_iterable(map(read_synsets, paths)):
+            yield " ".join([*lemmas, gloss])
         return
-    for text in map(read_text, paths):
+    for text in map(read_text, files_of(name)):
         paragraphs = re.split(r"\n\s*\n", text.strip())
         yield from paragraphs if len(paragraphs) > 1 else text.split("\n")
 

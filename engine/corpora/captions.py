@@ -1,0 +1,119 @@
+"""Pictures with captions: COCO's JSON, or a table of image and caption."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+
+from groundtree.engine.corpora.datasets import files_of, is_paperwork, locate
+from groundtree.engine.corpora.spreadsheet import SUFFIXES, has_header, read_sheet
+from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.errors import InputError, some
+
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp")
+_COCO = "coco_captions"
+_COLUMNS = {"image": ("path", "file", "file_name", "picture"), "caption": ("sentence", "text")}
+
+
+class Captioned(NamedTuple):
+    path: Path
+    captions: list[str]
+    place: str
+
+
+class _Image(msgspec.Struct):
+    id: int | str
+    file_name: str
+
+
+class _Annotation(msgspec.Struct):
+    image_id: int | str
+    caption: str
+
+
+class _Coco(msgspec.Struct):
+    images: list[_Image]
+    annotations: list[_Annotation]
+
+
+def _listing(name: str, usual: str) -> Path:
+    """`coco_captions:train` and `:val` name a part; the bare name means the `usual` one."""
+    base, _, part = (f"{name}:{usual}" if name == _COCO else name).rpartition(":")
+    paths = files_of(base) if Path(base).name == _COCO else files_of(name)
+    lists = [p for p in paths if format_suffix(p) in (".json", *SUFFIXES) and not is_paperwork(p)]
+    if Path(base).name == _COCO:
+        lists = [path for path in lists if path.name.startswith(f"captions_{part}")]
+    if len(lists) != 1:
+        named = f"; name one of {some([path.name for path in lists])}" * bool(lists)
+        raise InputError(f"{name}: expected one .json, .csv or .tsv file of captions{named}")
+    return lists[0]
+
+
+def holds_captions(name: str) -> bool:
+    if Path(name.rpartition(":")[0] or name).name == _COCO:
+        return True
+    paths = files_of(name)
+    sheets = (path for path in paths if format_suffix(path) in SUFFIXES)
+    has_json = any(format_suffix(path) == ".json" for path in paths)
+    return has_json or any(has_header(read_text(path), _COLUMNS) for path in sheets)
+
+
+def _from_coco(path: Path) -> list[Captioned]:
+    try:
+        coco = msgspec.json.decode(read_text(path), type=_Coco)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path}: not a file of COCO captions ({error})") from None
+    captions = defaultdict(list)
+    for each in coco.annotations:
+        captions[each.image_id].append(each.caption)
+    if lost := captions.keys() - {image.id for image in coco.images}:
+        raise InputError(f"{path}: a caption is for image {min(map(str, lost))}, which is unlisted")
+    if not (images := [image for image in coco.images if image.id in captions]):
+        raise InputError(f"{path}: there are no captions in it")
+    part = path.name.partition(".")[0].removeprefix("captions_")  # as in captions_val2017.json
+    near = [top / sub for top in (path.parent, path.parent.parent) for sub in (part, "images", "")]
+    folder = next((each for each in near if (each / images[0].file_name).exists()), path.parent)
+    return [
+        Captioned(folder / image.file_name, captions[image.id], f"{path}: image {image.id}")
+        for image in images
+    ]
+
+
+def read_captions(name: str, usual: str) -> list[Captioned]:
+    if format_suffix(path := _listing(name, usual)) == ".json":
+        found = _from_coco(path)
+    else:
+        by_file: dict[Path, Captioned] = {}
+        for row in read_sheet(path, _COLUMNS):
+            file = path.parent / row.text("image").replace("\\", "/")
+            by_file.setdefault(file, Captioned(file, [], row.place))
+            by_file[file].captions.append(row.text("caption"))
+        found = list(by_file.values())
+    for each in found:
+        if not each.path.is_file():
+            raise InputError(f"{each.place}: there is no picture {each.path}")
+        if not all(map(str.strip, each.captions)):
+            raise InputError(f"{each.place}: a caption is empty")
+    return found
+
+
+def picture_files(name: str) -> list[Path]:
+    if not (paths := [path for path in files_of(name) if path.suffix.lower() in PICTURE_SUFFIXES]):
+        raise InputError(f"{locate(name)}: expected pictures ({', '.join(PICTURE_SUFFIXES)})")
+    return paths
+
+
+def read_picture(path: Path, width: int, height: int) -> NDArray[np.uint8]:
+    """[height, width, 3]: upright, on white, and cropped about its middle to that shape."""
+    try:
+        with Image.open(path) as image:
+            image.draft("RGB", (2 * max(width, height),) * 2)
+            fitted = ImageOps.fit(ImageOps.exif_transpose(image).convert("RGBA"), (width, height))
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path}: not a picture that can be read ({error})") from None
+    white = Image.new("RGBA", fitted.size, "white")
+    return np.array(Image.alpha_composite(white, fitted).convert("RGB"))

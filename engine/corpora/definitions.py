@@ -1,0 +1,71 @@
+"""Dictionaries: WordNet's database, or a table of word and definition."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from groundtree.engine.corpora.datasets import files_of, only_file
+from groundtree.engine.corpora.labelled import Words, check_length
+from groundtree.engine.corpora.spreadsheet import SUFFIXES, has_header, read_sheet
+from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.corpora.tokenize import tokenize
+from groundtree.engine.errors import InputError
+
+_WORDNET, _PARTS = "wordnet30", ("train", "test")
+_HELD_OUT = 20  # one definition in so many
+_COLUMNS = {"word": ("headword", "lemma", "term"), "definition": ("gloss", "meaning")}
+
+
+class Synset(NamedTuple):
+    lemmas: list[str]
+    gloss: str  # the definition, then any examples in quotation marks
+    place: str
+
+
+class Definition(NamedTuple):
+    defined: Words  # synonyms, in lower case
+    words: Words
+    place: str
+
+
+def wordnet_files(name: str) -> list[Path]:
+    return [path for path in files_of(name) if re.match(r"data\.(noun|verb|adj|adv)\b", path.name)]
+
+
+def read_synsets(path: Path) -> Iterator[Synset]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if line[:1].isdigit():
+            if not (found := re.match(r"\d+ \d+ \w ([0-9a-f]+) (.*?)\|(.*)", line)):
+                raise InputError(f"{path}:{number}: not a line of WordNet's database")
+            lemmas = found[2].split()[: 2 * int(found[1], 16) : 2]
+            yield Synset(lemmas, found[3], f"{path}:{number}")
+
+
+def _from_wordnet(paths: list[Path], part: str) -> Iterator[Definition]:
+    for lemmas, gloss, place in (synset for path in paths for synset in read_synsets(path)):
+        text = gloss.partition('"')[0].strip(" ;:")
+        if text and part in ("", _PARTS[zlib.crc32(text.encode()) % _HELD_OUT == 0]):
+            defined = tuple(lemma.lower().partition("(")[0] for lemma in lemmas)
+            yield Definition(defined, tuple(tokenize(text)), place)
+
+
+def holds_definitions(name: str) -> bool:
+    if wordnet_files(name := re.sub(":(train|test)$", "", name)):
+        return True
+    sheets = (path for path in files_of(name) if format_suffix(path) in SUFFIXES)
+    return any(has_header(read_text(path), _COLUMNS) for path in sheets)
+
+
+def read_definitions(name: str, usual: str) -> list[Definition]:
+    """WordNet's parts are `wordnet30:train` and `:test`; its bare name means the `usual` one."""
+    base, _, part = (f"{name}:{usual}" if name == _WORDNET else name).rpartition(":")
+    name, part = (base, part) if part in _PARTS else (name, "")
+    if paths := wordnet_files(name):
+        return list(_from_wordnet(paths, part))
+    return [
+        Definition((row.name("word"),), check_length(words, row.place), row.place)
+        for row in read_sheet(only_file(name), _COLUMNS)
+        for words in [tuple(tokenize(row.text("definition")))]
+    ]

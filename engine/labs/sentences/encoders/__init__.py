@@ -1,0 +1,1 @@
+"""Sentence encoders, one file for each source of knowledge."""

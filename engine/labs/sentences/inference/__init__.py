@@ -1,0 +1,1 @@
+"""Inference: does a premise entail a hypothesis?"""

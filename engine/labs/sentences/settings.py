@@ -1,0 +1,209 @@
+"""What can be set when training the lab's models, and when using them."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from msgspec import Meta
+
+from groundtree.engine.nn.settings import Dropout, StartFrom
+from groundtree.engine.settings import TrainingSettings
+
+SHARED_VECTORS, INVENTORY = "word-vectors", "inventory.json"
+EVERYDAY, SCENES, OBJECTS = "everyday", "generated-pictures", "generated-objects"
+
+Vectors = Annotated[
+    str,
+    Meta(description="A file of GloVe or word2vec vectors, or a run of word-vectors; never tuned"),
+]
+OwnWords = Annotated[
+    int, Meta(ge=0, le=200_000, description="Common words that learn to add to their vectors")
+]
+Hidden = Annotated[int, Meta(ge=2, le=2048, description="Units in an LSTM, in each direction")]
+Size = Annotated[int, Meta(ge=2, le=2048, description="Size of the vector")]
+Scenes = Annotated[int, Meta(ge=2, le=100_000, description="Pictures to render, if generated")]
+DevSize = Annotated[int, Meta(ge=1, le=100_000, description="Most examples held out to validate")]
+Steps = Annotated[int, Meta(ge=1, le=100, description="Steps from one end of a path to the other")]
+Seed = Annotated[int, Meta(ge=0, le=2**32 - 1, description="Of the map and of samples")]
+
+
+@dataclass(frozen=True)
+class TableSettings:
+    vectors: Annotated[str, Meta(description="A file of GloVe or word2vec vectors")] = "glove"
+    words: Annotated[
+        int, Meta(ge=2, le=400_000, description="Words to keep: the commonest in it and the data")
+    ] = 25_000
+
+
+@dataclass(frozen=True)
+class PretrainedSettings:
+    encoder: Annotated[
+        str, Meta(description="A sentence-transformer: a folder, or hf:NAME to fetch it")
+    ] = "hf:sentence-transformers/all-MiniLM-L6-v2"
+
+
+@dataclass(frozen=True)
+class EncoderSettings(TrainingSettings):
+    word_size: Annotated[int, Meta(ge=2, le=2048, description="Size of a word's vector")] = 64
+    vectors: Vectors = SHARED_VECTORS
+    vocabulary: OwnWords = 2000
+    dev_size: DevSize = 1000
+
+
+@dataclass(frozen=True)
+class ReaderSettings(EncoderSettings):
+    reader: Hidden = 96
+    dropout: Dropout = 0.0
+
+
+@dataclass(frozen=True)
+class WriterSettings(ReaderSettings):
+    size: Size = 64
+    writer: Annotated[int, Meta(ge=2, le=4096, description="Units in the decoder")] = 192
+
+
+@dataclass(frozen=True)
+class FastSentSettings(EncoderSettings):
+    pass
+
+
+@dataclass(frozen=True)
+class SkipThoughtSettings(WriterSettings):
+    longest: Annotated[
+        int, Meta(ge=2, le=1000, description="In training, sentences are cut after so many words")
+    ] = 24
+
+
+@dataclass(frozen=True)
+class AutoencoderSettings(WriterSettings):
+    longest: Annotated[
+        int, Meta(ge=2, le=1000, description="Longer sentences are left out of its own task")
+    ] = 14
+    deletion: Annotated[float, Meta(ge=0, le=0.9, description="Chance that a word is deleted")] = (
+        0.0
+    )
+    swaps: Annotated[
+        float, Meta(ge=0, le=1, description="Chance that a pair of neighbours changes places")
+    ] = 0.0
+    word_dropout: Annotated[
+        float, Meta(ge=0, le=1, description="Share of the words so far hidden from the decoder")
+    ] = 0.0
+
+
+@dataclass(frozen=True)
+class KlSettings:
+    annealing: Annotated[
+        float, Meta(ge=0, le=1, description="Share of the steps over which KL's weight rises to 1")
+    ] = 0.4
+    free_bits: Annotated[
+        float, Meta(ge=0, le=100, description="Nats of KL in each dimension that cost nothing")
+    ] = 0.3
+
+
+@dataclass(frozen=True)
+class VaeSettings(KlSettings, AutoencoderSettings):
+    pass
+
+
+@dataclass(frozen=True)
+class DictRepSettings(ReaderSettings):
+    candidates: Annotated[
+        int, Meta(ge=2, le=200_000, description="Scores rank the word among so many common ones")
+    ] = 5000
+
+
+@dataclass(frozen=True)
+class CaptionRepSettings(ReaderSettings):
+    size: Size = 64
+    image_encoder: Annotated[
+        str,
+        Meta(description="A pretrained one: a folder or hf:NAME. If empty, a small one is learned"),
+    ] = ""
+    scenes: Scenes = 20_000
+
+
+@dataclass(frozen=True)
+class PairSettings(TrainingSettings):
+    dev: Annotated[
+        str, Meta(description="Validation data; if empty, a part of the training data is held out")
+    ] = ""
+    dev_size: DevSize = 1000
+    vocabulary: OwnWords = 200
+    size: Hidden = 64
+    vectors: Vectors = SHARED_VECTORS
+    dropout: Dropout = 0.2
+    start_from: StartFrom = ""
+
+
+@dataclass(frozen=True)
+class AttentionSettings(PairSettings):
+    hints: Annotated[
+        bool,
+        Meta(description="Whether words are told how like those of the other sentence they are"),
+    ] = True
+
+
+@dataclass(frozen=True)
+class MatchSettings(AttentionSettings):
+    pass
+
+
+@dataclass(frozen=True)
+class SeparateSettings(PairSettings):
+    premise: Annotated[bool, Meta(description="Without it, only the hypothesis is read")] = True
+
+
+@dataclass(frozen=True)
+class PixelSettings(TrainingSettings):
+    size: Size = 24
+    noise: Annotated[
+        float, Meta(ge=0.01, le=10, description="A pixel's assumed spread; more makes KL dearer")
+    ] = 0.1
+    scenes: Scenes = 20_000
+    dev_size: DevSize = 500
+
+
+@dataclass(frozen=True)
+class PixelVaeSettings(KlSettings, PixelSettings):
+    pass
+
+
+@dataclass(frozen=True)
+class EncoderOptions:
+    corpus: Annotated[
+        str, Meta(description="A file of sentences to map and to find neighbours in")
+    ] = EVERYDAY
+    search: Annotated[str, Meta(description="Words to mark on the map")] = ""
+    projection: Annotated[
+        Literal["t-sne", "pca"],
+        Meta(description="t-SNE keeps neighbours together; PCA keeps large distances"),
+    ] = "t-sne"
+    seed: Seed = 0
+    beside: Annotated[
+        str,
+        Meta(description="Further encoders, between commas: ids or runs. auto picks shipped ones"),
+    ] = "auto"
+    task: Annotated[
+        Literal["auto", "own", "relatedness", "probe"],
+        Meta(description="What to evaluate; auto goes by whether the data has scores or labels"),
+    ] = "auto"
+    untrained: Annotated[
+        bool, Meta(description="Use the same network with the weights that it began with")
+    ] = False
+
+
+@dataclass(frozen=True)
+class PathOptions(EncoderOptions):
+    steps: Steps = 20
+
+
+@dataclass(frozen=True)
+class CaptionOptions(EncoderOptions):
+    pictures: Annotated[
+        str, Meta(description="A file of COCO captions whose pictures to search, if not its own")
+    ] = ""
+
+
+@dataclass(frozen=True)
+class PixelOptions:
+    steps: Steps = 8
+    seed: Seed = 0

@@ -1,0 +1,38 @@
+"""Training a model inside an experiment."""
+
+import tempfile
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from groundtree.engine import catalog
+from groundtree.engine.events import Event, Progress
+from groundtree.engine.model import Model, implementation
+from groundtree.engine.runs.folder import Run
+from groundtree.engine.runs.training import DEFAULT_SEED, training
+from groundtree.engine.settings import build
+
+_STEPS_BETWEEN_CHANCES = 20
+
+
+def as_one_step(events: Iterable[Event], at: Progress) -> Iterator[Progress]:
+    """A job as one step of a longer one. `at` is repeated, as a job can only stop at an event."""
+    yield at
+    for event in events:
+        if isinstance(event, Progress) and event.done % _STEPS_BETWEEN_CHANCES == 0:
+            yield at
+
+
+def trial(
+    model: str,
+    data: Sequence[str],
+    values: Mapping[str, Any],
+    at: Progress,
+    seed: int = DEFAULT_SEED,
+) -> Generator[Progress, None, Model]:
+    """As `groundtree train` would leave it, but with no folder kept."""
+    spec = catalog.find(model)[0]
+    with tempfile.TemporaryDirectory() as folder:
+        run = Run(Path(folder))
+        yield from as_one_step(training(model, run.path, data, values, seed, "auto"), at)
+        return implementation(spec)(build(spec.settings, run.record().settings), run, None, "auto")
