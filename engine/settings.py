@@ -14,6 +14,10 @@ from msgspec import Meta
 from groundtree.engine.errors import InputError, quote
 
 Settings = TypeVar("Settings")
+Precision = Annotated[
+    Literal["auto", "bf16", "fp32"],
+    Meta(description="auto is bf16 where the hardware has it, and fp32 elsewhere"),
+]
 
 
 @dataclasses.dataclass(frozen=True)
@@ -30,10 +34,7 @@ class TrainingSettings:
     snapshots: Annotated[
         int, Meta(ge=1, le=200, description="Times to validate and keep the weights")
     ] = 16
-    precision: Annotated[
-        Literal["auto", "bf16", "fp32"],
-        Meta(description="auto is bf16 where the hardware has it, and fp32 elsewhere"),
-    ] = "auto"
+    precision: Precision = "auto"
 
 
 @dataclasses.dataclass(frozen=True)

@@ -1,10 +1,14 @@
 import os
+import threading
+from http.server import HTTPServer
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from groundtree import engine
+from groundtree.engine.corpora.published import Download, Published
+from publisher import Publisher
 
 SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -33,3 +37,31 @@ def tiny():
 @pytest.fixture(scope="session")
 def tiny_run(tmp_path_factory, tiny):
     return engine.train("rnng", tmp_path_factory.mktemp("runs") / "tiny", steps=12, **tiny)
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    distributed = pytest.importorskip("distributed")
+    with distributed.LocalCluster(
+        n_workers=2,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False},
+    ) as started:
+        yield started
+
+
+@pytest.fixture
+def offered(tmp_path, monkeypatch):
+    monkeypatch.setenv("GROUNDTREE_DATA", str(tmp_path))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with HTTPServer(("127.0.0.1", 0), Publisher) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+
+        def entry(path, kept=("trees/*.txt",), sha256=""):
+            source = Download(f"http://127.0.0.1:{server.server_port}{path}", kept, sha256)
+            return Published("sst", "1 tree", "CC0", "this test", "dev.txt", downloads=(source,))
+
+        yield entry
+        server.shutdown()

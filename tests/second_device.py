@@ -14,6 +14,9 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 DEVICE = torch.device("meta")
 _aten = torch.ops.aten
 _TAKE_CPU_INDICES = _aten.index, _aten.index_put, _aten.index_put_, _aten._index_put_impl_
+_WAIT = _aten._local_scalar_dense, _aten.nonzero, _aten.bincount, _aten.masked_select
+
+waits = []  # the operations at which a program would have waited for a GPU
 
 
 class Far(torch.Tensor):
@@ -44,6 +47,12 @@ def _apply(func, args, kwargs):
     if is_far and func.overloadpacket is not _aten.copy_:
         near = [each for each in checked if not isinstance(each, Far) and each.dim()]
         assert not near, f"{func} mixes tensors of two devices"
+    is_masked = func.overloadpacket is _aten.index and any(
+        isinstance(each, Far) and each.dtype == torch.bool for each in args[1]
+    )
+    comes_home = str(kwargs.get("device")) == "cpu"
+    if is_far and (func.overloadpacket in _WAIT or is_masked or comes_home):
+        waits.append(func)
     if kwargs.get("device") is not None:
         is_far, kwargs = kwargs["device"] == DEVICE, kwargs | {"device": torch.device("cpu")}
     given = {id(each.inner if isinstance(each, Far) else each): each for each in tensors}

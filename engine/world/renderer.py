@@ -14,6 +14,7 @@ from groundtree.engine.world.scene import FIELD_OF_VIEW, MAX_THINGS, Pose, Scene
 
 SIDE = 84  # of what an agent sees
 _COARSE_UP_TO = 128  # rows; taller pictures get finer meshes
+_ALL = slice(None)
 
 Bytes = NDArray[np.uint8]
 
@@ -53,12 +54,15 @@ class Scenes:
         x, z, heading = self.poses[index].tolist()
         return Pose(x, z, math.degrees(heading))
 
-    def render(self, width: int = SIDE, height: int = SIDE, buffers: bool = False) -> Pictures:
+    def render(
+        self, width: int = SIDE, height: int = SIDE, buffers: bool = False, part: slice = _ALL
+    ) -> Pictures:
         """Without `buffers`, the ids and depths are empty."""
-        extra = (len(self.poses) * buffers, height, width)
-        rgb = np.empty((len(self.poses), height, width, 3), np.uint8)
+        scenes = [own[part] for own in (self.walls, self.floors, self.things, self.poses)]
+        extra = (len(scenes[0]) * buffers, height, width)
+        rgb = np.empty((len(scenes[0]), height, width, 3), np.uint8)
         pictures = Pictures(rgb, np.empty(extra, np.uint8), np.empty(extra, np.float32))
         focal = height / 2 / math.tan(math.radians(FIELD_OF_VIEW / 2))
         shapes = meshes(height > _COARSE_UP_TO)
-        kernels.draw(*pictures, shapes, self.walls, self.floors, self.things, self.poses, focal)
+        kernels.draw(*pictures, shapes, *scenes, focal)
         return pictures

@@ -3,6 +3,7 @@
 import csv
 import shutil
 import subprocess
+import sys
 
 import pytest
 from pypdf import PdfReader
@@ -10,11 +11,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog, QMessageBox
 
 from groundtree.engine import catalog
+from groundtree.engine.corpora import published
 from groundtree.engine.model import Query
 from groundtree.engine.workspace import Scene, Workspace
 from groundtree.explorer.cli import run
+from groundtree.explorer.shell import data_dialog
 from groundtree.explorer.shell.bookmarks import BookmarkDialog
 from groundtree.explorer.shell.export_dialog import ExportDialog
+from groundtree.explorer.shell.jobs import Engine
 
 LONG = {"timeout": 120_000}
 GOLD = "(S (NP (PRP We)) (VP (VBD saw) (NP (NP (DT the) (NN man)) (PP (IN of) (NN straw)))))"
@@ -129,7 +133,7 @@ def test_4_own_gold_trees_and_another_parser_s(ask, opened, qtbot, tmp_path):
     assert "gold.mrg:2:" in opened("gold.mrg", f"{GOLD}\n{GOLD[:-1]}\n").corpus.message.text()
 
 
-def test_5_two_learners_on_five_seeds(window, ask, export, qtbot, tmp_path):
+def test_5_two_learners_on_five_seeds(window, ask, export, qtbot, tmp_path, monkeypatch):
     small = {"steps": 6, "size": 8, "batch_size": 8, "dev_size": 5, "snapshots": 1, "seeds": 5}
     for model in ("rl-spinn", "st-gumbel"):
         lab = ask("latent", model, "[MAX 1 2 ]")
@@ -162,8 +166,40 @@ def test_5_two_learners_on_five_seeds(window, ask, export, qtbot, tmp_path):
     qtbot.waitUntil(lambda: browser.groups[0].state == "finished", **LONG)
     browser.buttons["Delete"].click()
     browser.findChild(QMessageBox).reject()
-    assert browser.groups[0].path.exists()
+    assert (doomed := browser.groups[0].path).exists()
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))  # where Linux keeps its rubbish bin
+    qtbot.wait(10)
+    browser.buttons["Delete"].click()
+    next(b for b in browser.findChild(QMessageBox).buttons() if b.text() == "Delete").click()
+    if sys.platform == "linux":
+        assert (tmp_path / "Trash" / "files" / doomed.name / "seed-5").is_dir()
+    assert (doomed.exists(), len(browser.groups)) == (False, 1)
     browser.hide()
+
+
+def test_5_on_a_cluster(ask, qtbot, cluster):
+    (lab := ask("beliefs", "memn2n", "Ann went to the hall.\nWhere is Ann?")).modes.setCurrentIndex(
+        2
+    )
+    small = {"steps": 4, "stories": 20, "seeds": 2, "cluster": cluster.scheduler_address}
+    (page := lab.train).form.show_fields(page.form.fields, small)
+    page.start.click()
+    qtbot.waitUntil(lambda: not page.jobs, **LONG)
+    assert len(list(page.run.path.parent.glob("seed-*/weights.safetensors"))) == 2
+    assert page.run.history()[-1]["step"] == 4
+
+
+def test_a_data_set_is_downloaded_from_the_dialog(qtbot, offered, monkeypatch, tmp_path):
+    for module in (data_dialog, published):
+        monkeypatch.setattr(module, "published", lambda: {"sst": offered("/a.zip")})
+    engine = Engine()
+    qtbot.addWidget(dialog := data_dialog.DataDialog(None, engine.downloading))
+    dialog.show()
+    dialog.download.click()
+    qtbot.waitUntil(lambda: not dialog.jobs, **LONG)
+    engine.close()
+    assert (tmp_path / "sst" / "dev.txt").exists(), dialog.message.text()
+    assert not dialog.download.isEnabled()
 
 
 def test_5_stop_cancels_every_seed(ask, qtbot):

@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 from pypdf import PdfReader
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
 
 from groundtree import engine
 from groundtree.engine import workspace
@@ -109,6 +109,7 @@ import os, sys
 from groundtree.engine import workspace
 from groundtree.explorer.drawing.application import headless_application
 from groundtree.explorer.shell.desk import Desk
+from PySide6.QtCore import QTimer
 from PySide6.QtCore import QTimer
 from pathlib import Path
 application = headless_application()
@@ -208,13 +209,17 @@ def test_an_export_asks_before_it_replaces_a_file(window, qtbot, tmp_path):
     (path := tmp_path / "old.groundtree").write_text("mine")
     window.menus.save(None)
     dialog = window.findChild(QFileDialog)
-    assert not dialog.testOption(QFileDialog.Option.DontConfirmOverwrite)
-    assert (dialog.acceptMode(), dialog.defaultSuffix()) == (
-        QFileDialog.AcceptMode.AcceptSave,
-        "groundtree",
-    )
-    dialog.reject()
-    assert path.read_text() == "mine"
+    qtbot.wait(20)
+
+    def press(answer):
+        next(b for b in QApplication.activeModalWidget().buttons() if answer in b.text()).click()
+
+    for answer in ("No", "Yes"):
+        assert path.read_text() == "mine"
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path.with_suffix("")))
+        QTimer.singleShot(20, lambda answer=answer: press(answer))
+        dialog.accept()
+    assert path.read_text().startswith("{")
 
 
 @pytest.mark.parametrize("tour", sorted(workspace.TOURS.glob("*")), ids=lambda path: path.stem)

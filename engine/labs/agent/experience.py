@@ -67,7 +67,7 @@ class Actor:
         self._successes: list[bool] = []
         self._memory = torch.zeros(WORLDS, 2, MEMORY, device=self.device)
         self._last_actions = torch.full([WORLDS], NO_ACTION, device=self.device)
-        self._seen: list[np.ndarray] = []
+        self._seen: list[list[np.ndarray]] = []
 
     def take_success(self) -> float:
         """The rate among the episodes that have ended since this was last asked."""
@@ -82,13 +82,26 @@ class Actor:
         self.school.mark(reward > 0)
         self.worlds.begin(world, self.school.draw())
 
+    def _see(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """Frames, and what vision makes of them. A GPU looks at one half as the next is drawn."""
+        size, parts = WORLDS if self.device.type == "cpu" else WORLDS // 2, []
+        for part in (slice(start, start + size) for start in range(0, WORLDS, size)):
+            drawn = self.worlds.render(part=part).rgb
+            frames = torch.from_numpy(drawn).to(self.device)
+            parts.append(
+                (drawn, frames, focus(*self.network.look(pixels_of(frames), tokens[part])))
+            )
+        pictures, every, focused = zip(*parts, strict=True)
+        self._seen = [
+            *self._seen[1 - _KEPT_BEFORE[1] :],
+            [own for part in pictures for own in part],
+        ]
+        return torch.cat(every), torch.cat(focused)
+
     def _step(self, guidance: float | None) -> list[Tensor]:
         network, worlds, device = self.network, self.worlds, self.device
-        self._seen = [*self._seen[1 - _KEPT_BEFORE[1] :], worlds.render().rgb]
-        frames = torch.from_numpy(self._seen[-1]).to(device)
-        tokens = torch.tensor(worlds.tokens, device=device)
-        focused, glances = focus(*network.look(pixels_of(frames), tokens)), glance(frames)
-        memory, last_actions = self._memory, self._last_actions
+        frames, focused = self._see(tokens := torch.tensor(worlds.tokens, device=device))
+        glances, memory, last_actions = glance(frames), self._memory, self._last_actions
         (states,), self._memory = network.think(
             focused[None], glances[None], last_actions[None], memory
         )

@@ -55,6 +55,7 @@ class Learner:
     ) -> None:
         self.network, self.settings, self.rng = network, settings, np.random.default_rng(seed)
         self.school = School(course, Random(int(self.rng.integers(2**63))), lesson)
+        network.vision.precision = settings.precision
         self.actor = Actor(network, self.school, self.rng)
         self.optimizer = Optimizer(network.parameters(), betas=(0.9, 0.99))
         self._imitates = settings.algorithm not in ("ppo", "a2c")
@@ -128,9 +129,8 @@ class Learner:
             losses |= self._touch_losses()
         self.optimizer.zero_grad()
         torch.stack(list(losses.values())).sum().backward()
-        for (
-            module
-        ) in self.network.children():  # apart, so that no objective drowns another's module
+        # Each module apart, so that no objective drowns another's.
+        for module in self.network.children():
             nn.utils.clip_grad_norm_(module.parameters(), 1.0)
         self.optimizer.step()
         return losses
@@ -152,7 +152,7 @@ class Learner:
                 batch, number == 0 and settings.value_replay and bool(self._earlier)
             )
         self._earlier.append(rollout._replace(frames=rollout.frames[:, :0].clone()))
-        return {name: loss.item() for name, loss in losses.items()}
+        return dict(zip(losses, torch.stack(list(losses.values())).tolist(), strict=True))
 
 
 def _part(rollout: Rollout, worlds: np.ndarray, with_frames: int) -> Rollout:

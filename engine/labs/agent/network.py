@@ -12,6 +12,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from groundtree.engine.runs.devices import autocast
 from groundtree.engine.world.lexicon import TOKEN_OF, VOCABULARY
 from groundtree.engine.world.worlds import ACTIONS
 
@@ -77,6 +78,7 @@ class Vision(nn.Module):
             )
         )
         self.salience = nn.Linear(32, 1)
+        self.precision = "fp32"  # of the convolutions, which are nearly all of the network's work
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d):
                 nn.init.kaiming_normal_(layer.weight, nonlinearity="relu")
@@ -84,8 +86,9 @@ class Vision(nn.Module):
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """Each cell's salience [B, 6, 10] and features [B, 6, 10, 64]."""
-        near = self.near(pixels.permute(0, 3, 1, 2))
-        wide, near = self.wide(near).permute(0, 2, 3, 1), near.permute(0, 2, 3, 1)[:, 2:8]
+        with autocast(pixels.device, self.precision):
+            wide = self.wide(near := self.near(pixels.permute(0, 3, 1, 2)))
+        wide, near = wide.permute(0, 2, 3, 1).float(), near.permute(0, 2, 3, 1)[:, 2:8].float()
         return self.salience(near).flatten(1).log_softmax(1).view(-1, ROWS, COLUMNS), wide
 
 
@@ -108,7 +111,8 @@ class Language(nn.Module):
         return Sight(salience, self.things(features).log_softmax(-1), places)
 
     def forward(self, sight: Sight, tokens: Tensor) -> Reading:
-        tokens = tokens[:, : max(1, int(tokens.count_nonzero(1).max()))]
+        if tokens.is_cpu:  # a GPU would lose more by waiting for this number than padding costs it
+            tokens = tokens[:, : max(1, int(tokens.count_nonzero(1).max()))]
         of_neighbour, of_place = (
             (tokens == TOKEN_OF[word]).cumsum(1)[:, None, None] > 0 for word in ("next to", "in")
         )
@@ -124,7 +128,8 @@ class Language(nn.Module):
     @torch.no_grad()
     def count(self, tokens: Tensor) -> None:
         """Move the base rates towards those of these instructions."""
-        counts = tokens[_describe(tokens)].bincount(minlength=len(VOCABULARY))
+        counts = torch.zeros_like(self.log_rates)
+        counts.index_add_(0, tokens.flatten(), _describe(tokens).flatten().float())
         self.log_rates = self.log_rates.exp().lerp(counts / counts.sum() + 1e-3, 0.005).log()
 
 

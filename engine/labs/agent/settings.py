@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from groundtree.engine.settings import Precision
+
 TaskName = Literal["pair", "word", "attributes", "size", "shade", "next-to", "two-rooms", "in-room"]
 GENERATED = "world"  # the name of the data that the lab makes itself
 
@@ -52,6 +54,7 @@ class AgentSettings:
     snapshots: Annotated[
         int, Meta(ge=1, le=200, description="Times to validate and keep the weights")
     ] = 16
+    precision: Precision = "auto"
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import contextlib
 import importlib
 import sys
-from functools import partial
+from functools import partial, partialmethod
 
 import pytest
 import torch
@@ -11,14 +11,20 @@ import torch
 from groundtree import engine
 from groundtree.engine import catalog
 from groundtree.engine.corpora.published import published
+from groundtree.engine.labs.agent.experience import HORIZON
+from groundtree.engine.labs.agent.learner import Learner
+from groundtree.engine.runs import loop
 from groundtree.engine.settings import fields
-from second_device import DEVICE, second_device
+from second_device import DEVICE, second_device, waits
 
 SMALL = {"steps": 2, "batch_size": 4, "snapshots": 1, "dev_size": 2, "stories": 20, "scenes": 10}
 LEFT_OUT = "colour-composer", "agent-imitation"  # too small for any but the CPU; the agent's twin
 PAIRS = "premise,hypothesis,label\nA dog ran.,It moved.,yes\nA dog ran.,It slept.,no\n"
 OWN_DATA = dict.fromkeys(("match-lstm", "word-attention", "pair-encoder"), PAIRS)
 OWN_DATA["dictrep"] = "word,definition\ndog,it barks\ncat,it purrs\n"
+# In an update. The tree searches choose on the CPU, and so do the agent's worlds, once a move.
+MOST_WAITS = dict.fromkeys(("rl-spinn", "st-gumbel", "beam-tree"), 40) | {"agent": HORIZON + 1}
+MOST_WAITS |= dict.fromkeys(("belief-tracker", "memn2n", "multi-observer"), 3)
 NEURAL = [
     spec
     for spec in catalog.specs().values()
@@ -63,9 +69,22 @@ def test_the_stand_in_is_as_strict_as_a_gpu():
 
 
 @pytest.mark.parametrize("spec", NEURAL, ids=lambda spec: spec.id)
-def test_every_tensor_is_on_the_chosen_device(spec, elsewhere, tmp_path):
+def test_every_tensor_is_on_the_chosen_device_and_updates_seldom_wait(
+    spec, elsewhere, tmp_path, monkeypatch
+):
+    counts = []
+
+    def counted(work, *arguments):
+        waits.clear()
+        result = work(*arguments)
+        counts.append(len(waits))
+        return result
+
+    monkeypatch.setattr(loop, "take_step", partial(counted, loop.take_step))
+    monkeypatch.setattr(Learner, "learn", partialmethod(lambda *a, f=Learner.learn: counted(f, *a)))
     with elsewhere(spec):
         run = briefly_trained(spec, tmp_path / "run", "meta")
+    assert counts and max(counts) <= MOST_WAITS.get(spec.id, 0)
     assert catalog.find(run)[1].record().device == "meta"
     assert engine.inspect(run, spec.examples[0].text)
 

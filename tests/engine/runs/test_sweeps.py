@@ -29,19 +29,6 @@ def local(tmp_path_factory):
     )
 
 
-@pytest.fixture(scope="module")
-def cluster():
-    distributed = pytest.importorskip("distributed")
-    with distributed.LocalCluster(
-        n_workers=2,
-        threads_per_worker=1,
-        host="127.0.0.1",
-        dashboard_address=None,
-        scheduler_kwargs={"dashboard": False},
-    ) as started:
-        yield started
-
-
 def numbers(folder):
     return {
         path.parent.name: (
