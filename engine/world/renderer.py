@@ -58,7 +58,7 @@ class Scenes:
         self, width: int = SIDE, height: int = SIDE, buffers: bool = False, part: slice = _ALL
     ) -> Pictures:
         """Without `buffers`, the ids and depths are empty."""
-        scenes = [own[part] for own in (self.walls, self.floors, self.things, self.poses)]
+        scenes = self.walls[part], self.floors[part], self.things[part], self.poses[part]
         extra = (len(scenes[0]) * buffers, height, width)
         rgb = np.empty((len(scenes[0]), height, width, 3), np.uint8)
         pictures = Pictures(rgb, np.empty(extra, np.uint8), np.empty(extra, np.float32))
