@@ -91,13 +91,16 @@ class AcceptabilityModel(Model):
             t for t, read in zip(sentence.tokens, self._stand_ins(sentence), strict=True) if read
         ]
 
+    def ratings(self, sentences: Sequence[tuple[str, ...]]) -> Floats:
+        return _rating(self.network.all_margins(sentences))
+
     def _rate(self, sentence: Sentence) -> Rating:
         if len(words := sentence.tokens) > _MOST_TYPED:
             raise InputError(
                 f"this sentence has {len(words)} words; the limit here is {_MOST_TYPED}"
             )
         hidden = [(*words[:at], HIDDEN, *words[at + 1 :]) for at in range(len(words))]
-        whole, *others = _rating(self.network.all_margins([words, *hidden])).tolist()
+        whole, *others = self.ratings([words, *hidden]).tolist()
         return Rating(words, self._stand_ins(sentence), whole, tuple(whole - x for x in others))
 
     def inspect(self, query: Query, options: JudgeOptions, rival: Inspected | None) -> Inspected:
