@@ -230,5 +230,12 @@ LAB = Lab(
             "come from the training set. Needs cola and gutenberg_novels.",
             f"{_PACKAGE}.experiments:acceptability",
         ),
+        Experiment(
+            "rated-sentences",
+            "The lecture's rated sentences",
+            "The shipped model rates the sentences on four of Bowman's slides. They come from the "
+            "books that CoLA does, so each is marked if its training set has it. Needs cola.",
+            f"{_PACKAGE}.rated:experiment",
+        ),
     ),
 )
