@@ -32,7 +32,7 @@ _MOST_SENTENCES, _LONGEST = 1000, 40
 Parses = list[Order]  # of some sentences, by one run
 
 
-def _parse(predictor: Predictor, sentences: Sequence[tuple[str, ...]]) -> Parses:
+def own_parses(predictor: Predictor, sentences: Sequence[tuple[str, ...]]) -> Parses:
     """Pairs are what these models read, so each sentence stands beside a full stop."""
     orders: dict[int, Order] = {}
     for found in predictor.predictions([Item((words, (".",)), "") for words in sentences]):
@@ -40,6 +40,10 @@ def _parse(predictor: Predictor, sentences: Sequence[tuple[str, ...]]) -> Parses
             (row, own[0]) for row, own in zip(found.rows, found.orders or (), strict=True)
         )
     return [orders[row] for row in range(len(sentences))]
+
+
+def short_trees(treebank: str, most: int = _MOST_SENTENCES) -> list[Tree]:
+    return [tree for tree in read_treebank(treebank).trees if len(tree.words) <= _LONGEST][:most]
 
 
 def _f1(first: Parses, second: Parses) -> float:
@@ -64,10 +68,7 @@ def _rates(*names: str) -> tuple[Column, ...]:
 
 def latent_grammar(quick: bool) -> Iterator[Event]:
     most, seeds = (40, range(1, 3)) if quick else (_MOST_SENTENCES, range(1, 6))
-    banks = {
-        title: [tree for tree in read_treebank(name).trees if len(tree.words) <= _LONGEST][:most]
-        for title, name in _TREEBANKS.items()
-    }
+    banks = {title: short_trees(name, most) for title, name in _TREEBANKS.items()}
     pairs = read_labelled("multinli:val").items[: 2 * most]
     texts = {title: [tree.plain_words for tree in trees] for title, trees in banks.items()}
     texts["MultiNLI"] = [item.sentences[0] for item in pairs[:most]]
@@ -79,7 +80,9 @@ def latent_grammar(quick: bool) -> Iterator[Event]:
             at = Progress(number * len(seeds) + seed - 1, 2 * len(seeds), f"{model}, seed {seed}")
             runs.append((yield from trained(model, "multinli:train", _SETTINGS, at, quick, seed)))
         accuracies[model] = fmean(scored(run, pairs).metrics()["accuracy"] for run in runs)
-        parses[model] = {title: [_parse(run, own) for run in runs] for title, own in texts.items()}
+        parses[model] = {
+            title: [own_parses(run, own) for run in runs] for title, own in texts.items()
+        }
     for rule in RULES:
         parses[rule] = {
             title: [[ruled_order(rule, words, seed) for words in own] for seed in seeds]
