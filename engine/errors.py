@@ -1,12 +1,23 @@
 """Failures that are the user's to mend, as opposed to bugs."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 _NO_MEMORY = re.compile("out of memory|can't allocate memory|not enough memory")
 
 
 class InputError(Exception):
     """Bad input. The message is one line that names the cause, and the place if there is one."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Put a file and line before the message of any bad input."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: " * bool(place) + str(error)) from None
 
 
 def _is_out_of_memory(error: BaseException) -> bool:

@@ -5,19 +5,19 @@ from pathlib import Path
 
 from groundtree.engine import catalog
 from groundtree.engine.corpora.datasets import files_of, is_paperwork
-from groundtree.engine.corpora.text import format_suffix, read_bytes
+from groundtree.engine.corpora.text import format_suffix, opening
 
-_OPENING, _FILES_TRIED = 4096, 5
+_FILES_TRIED = 8
 
 
 def _recognize_file(path: Path, current: str) -> tuple[catalog.Lab, str] | None:
-    opening = read_bytes(path, _OPENING).decode("utf-8-sig", "replace").replace("\r", "\n")
+    texts = opening(path), path.name.lower().removesuffix(".gz")
     # The lab on show goes first. Of the others' patterns, a longer one asks more of a file.
     signatures = [(*each, lab) for lab in catalog.labs() for each in lab.signatures]
     for pattern, model, lab in sorted(
         signatures, key=lambda each: (each[2].id != current, -len(each[0]))
     ):
-        if re.search(pattern, opening, re.MULTILINE):
+        if any(re.search(pattern, each, re.MULTILINE) for each in texts):
             return lab, model
     return next(((lab, "") for lab in catalog.labs() if format_suffix(path) in lab.suffixes), None)
 
@@ -29,4 +29,5 @@ def recognize(name: str, current: str) -> tuple[catalog.Lab, str] | None:
             (lab, s.id) for lab in catalog.labs() for s in lab.models if s.default_data == name
         )
     paths = [p for p in files_of(name) if not is_paperwork(p)]
+    paths.sort(key=lambda path: len(path.parts))  # a list of pictures lies above the pictures
     return next(filter(None, (_recognize_file(p, current) for p in paths[:_FILES_TRIED])), None)

@@ -14,8 +14,8 @@ import msgspec
 
 from groundtree import assets
 from groundtree.engine import catalog, jobs
-from groundtree.engine.corpora.text import read_bytes
-from groundtree.engine.errors import InputError, quote
+from groundtree.engine.corpora.text import decoded
+from groundtree.engine.errors import InputError, located, quote
 from groundtree.engine.events import Event, Progress, Report
 from groundtree.engine.experiments import read_outcome
 from groundtree.engine.files import write_file
@@ -114,7 +114,8 @@ def save(workspace: Workspace, path: Path) -> None:
 
 
 def read(path: Path) -> Workspace:
-    content = read_bytes(path, MAX_BYTES + 1).removeprefix(b"\xef\xbb\xbf")
+    with decoded(path, "strict") as file:
+        content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
         raise InputError(f"{path}: a workspace is at most {MAX_BYTES >> 20} MB")
     try:
@@ -124,7 +125,7 @@ def read(path: Path) -> Workspace:
         if version > FORMAT:
             raise InputError(f"{path} was saved by a newer Groundtree (format {version})")
         workspace = msgspec.json.decode(content, type=Workspace)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(f"{path} is damaged, or not a workspace ({error})") from None
 
     def absolute(name: str) -> str:
@@ -164,13 +165,11 @@ def composing(panels: tuple[Panel, ...]) -> Iterator[Event]:
     results: dict[str, Result] = {}
     for number, panel in enumerate(panels):
         letter, found = chr(ord("a") + number), dict[str, Result]()
-        try:
+        with located(f"panel ({letter})"):
             for event in _results(panel):
                 found = event.results if isinstance(event, Report) else found
                 yield Progress(number, len(panels), panel.title)
             if panel.result not in found:
                 raise InputError(f"there is no {quote(panel.result)} for this input")
-        except InputError as error:
-            raise InputError(f"panel ({letter}): {error}") from None
         results[letter] = found[panel.result]
     yield Report({}, "", results)

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from groundtree.engine.corpora.datasets import files_of
-from groundtree.engine.corpora.spreadsheet import SUFFIXES, SheetRow, parse_sheet
-from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.corpora.spreadsheet import SheetRow, is_table, parse_sheet
+from groundtree.engine.corpora.text import read_text
 from groundtree.engine.errors import InputError, quote
 
 Norms = dict[str, dict[str, float]]  # P(target | cue), by cue and target, in lower case
@@ -33,7 +33,7 @@ def _rows(path: Path) -> Iterator[SheetRow]:
 def read_norms(name: str) -> Norms:
     paths, norms = files_of(name), Norms()
     if len(paths) != 1:
-        paths = [path for path in paths if is_nelson(path) or format_suffix(path) in SUFFIXES]
+        paths = [path for path in paths if is_nelson(path) or is_table(path, _COLUMNS)]
     if not paths:
         raise InputError(f"{name}: no file ends in .csv or .tsv, or starts with Cue_Target_Pairs")
     for row in (row for path in paths for row in _rows(path)):

@@ -1,6 +1,8 @@
 """Pictures with captions: COCO's JSON, or a table of image and caption."""
 
+import re
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,13 +12,22 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from groundtree.engine.corpora.datasets import files_of, is_paperwork, locate
-from groundtree.engine.corpora.spreadsheet import SUFFIXES, has_header, read_sheet
-from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.corpora.spreadsheet import (
+    SUFFIXES,
+    SheetRow,
+    has_columns,
+    parse_headless,
+    read_sheet,
+)
+from groundtree.engine.corpora.text import format_suffix, opening, read_text
 from groundtree.engine.errors import InputError, some
 
 PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".bmp")
 _COCO = "coco_captions"
 _COLUMNS = {"image": ("path", "file", "file_name", "picture"), "caption": ("sentence", "text")}
+_FIRST_ROW = re.compile(
+    rf'(?im)^"?[^\t,;|\n]+\.(?:{"|".join(end[1:] for end in PICTURE_SUFFIXES)})"? *([\t,;|])'
+)
 
 
 class Captioned(NamedTuple):
@@ -40,11 +51,23 @@ class _Coco(msgspec.Struct):
     annotations: list[_Annotation]
 
 
+def _is_table(path: Path) -> bool:
+    is_text = format_suffix(path) in (*SUFFIXES, ".txt")
+    return is_text and (has_columns(path, _COLUMNS) or bool(_FIRST_ROW.search(opening(path))))
+
+
+def _rows(path: Path) -> Iterator[SheetRow]:
+    if not has_columns(path, _COLUMNS) and (first := _FIRST_ROW.search(opening(path))):
+        return parse_headless(read_text(path), str(path), tuple(_COLUMNS), first)
+    return read_sheet(path, _COLUMNS)
+
+
 def _listing(name: str, usual: str) -> Path:
     """`coco_captions:train` and `:val` name a part; the bare name means the `usual` one."""
     base, _, part = (f"{name}:{usual}" if name == _COCO else name).rpartition(":")
     paths = files_of(base) if Path(base).name == _COCO else files_of(name)
-    lists = [p for p in paths if format_suffix(p) in (".json", *SUFFIXES) and not is_paperwork(p)]
+    lists = [p for p in paths if format_suffix(p) in (".json", *SUFFIXES) or _is_table(p)]
+    lists = [path for path in lists if not is_paperwork(path)]
     if Path(base).name == _COCO:
         lists = [path for path in lists if path.name.startswith(f"captions_{part}")]
     if len(lists) != 1:
@@ -56,10 +79,7 @@ def _listing(name: str, usual: str) -> Path:
 def holds_captions(name: str) -> bool:
     if Path(name.rpartition(":")[0] or name).name == _COCO:
         return True
-    paths = files_of(name)
-    sheets = (path for path in paths if format_suffix(path) in SUFFIXES)
-    has_json = any(format_suffix(path) == ".json" for path in paths)
-    return has_json or any(has_header(read_text(path), _COLUMNS) for path in sheets)
+    return any(format_suffix(path) == ".json" or _is_table(path) for path in files_of(name))
 
 
 def _from_coco(path: Path) -> list[Captioned]:
@@ -88,7 +108,7 @@ def read_captions(name: str, usual: str) -> list[Captioned]:
         found = _from_coco(path)
     else:
         by_file: dict[Path, Captioned] = {}
-        for row in read_sheet(path, _COLUMNS):
+        for row in _rows(path):
             file = path.parent / row.text("image").replace("\\", "/")
             by_file.setdefault(file, Captioned(file, [], row.place))
             by_file[file].captions.append(row.text("caption"))

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from groundtree.engine.corpora.spreadsheet import SUFFIXES, read_sheet
-from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.corpora.plain_text import refuse_other_data
+from groundtree.engine.corpora.spreadsheet import is_table, read_sheet
+from groundtree.engine.corpora.text import filled_lines
 from groundtree.engine.errors import InputError, quote
 
 Rgb = tuple[int, int, int]
@@ -31,14 +32,14 @@ def read_hex(text: str, place: str = "") -> Rgb:
 def read_colour_names(path: Path) -> list[Named]:
     """In a text file, a licence line and lines that begin with `#` are passed over."""
     found = []
-    if format_suffix(path) in SUFFIXES:
+    if is_table(path, _COLUMNS[0]):
         for row in read_sheet(path, *_COLUMNS):
             rgb = read_hex(row.cells["hex"], row.place) if row.cells["hex"] else None
             found.append(Named(row.name("name"), rgb, row.place))
         return found
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        line, place = line.strip().lstrip("\ufeff").replace("=>", "\t"), f"{path}:{number}"
-        if not line or line.lower().startswith(("#", "license:")):
+    refuse_other_data(path, "colour names")
+    for place, written in filled_lines(path):
+        if (line := written.replace("=>", "\t")).lower().startswith(("#", "license:")):
             continue
         if len(line) < 500 and (named := _LINE.fullmatch(line)):
             found.append(Named(" ".join(named[1].split()), read_hex(named[2]), place))

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from groundtree.engine.corpora.datasets import files_of, only_file
 from groundtree.engine.corpora.labelled import Words, check_length
-from groundtree.engine.corpora.spreadsheet import SUFFIXES, has_header, read_sheet
-from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.corpora.spreadsheet import has_columns, read_sheet
+from groundtree.engine.corpora.text import read_lines
 from groundtree.engine.corpora.tokenize import tokenize
 from groundtree.engine.errors import InputError
 
@@ -35,7 +35,7 @@ def wordnet_files(name: str) -> list[Path]:
 
 
 def read_synsets(path: Path) -> Iterator[Synset]:
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in read_lines(path):
         if line[:1].isdigit():
             if not (found := re.match(r"\d+ \d+ \w ([0-9a-f]+) (.*?)\|(.*)", line)):
                 raise InputError(f"{path}:{number}: not a line of WordNet's database")
@@ -54,8 +54,7 @@ def _from_wordnet(paths: list[Path], part: str) -> Iterator[Definition]:
 def holds_definitions(name: str) -> bool:
     if wordnet_files(name := re.sub(":(train|test)$", "", name)):
         return True
-    sheets = (path for path in files_of(name) if format_suffix(path) in SUFFIXES)
-    return any(has_header(read_text(path), _COLUMNS) for path in sheets)
+    return any(has_columns(path, _COLUMNS) for path in files_of(name))
 
 
 def read_definitions(name: str, usual: str) -> list[Definition]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from groundtree.engine.corpora.text import read_text
+from groundtree.engine.corpora.text import filled_lines
 from groundtree.engine.errors import InputError, quote
 
 DATABASE = "geobase"
@@ -38,6 +38,8 @@ class Question:
 
 def parse_facts(text: str, source: str) -> dict[str, list[Fact]]:
     facts: dict[str, list[Fact]] = {name: [] for name in _ARGUMENTS}
+    if text.rfind("/*") > text.rfind("*/"):
+        raise InputError(f"{source}: a comment that begins with /* is never closed")
     text = re.sub(r"/\*.*?\*/", lambda comment: "\n" * comment[0].count("\n"), text, flags=re.S)
     for number, line in enumerate(map(str.strip, text.lower().split("\n")), 1):
         if not line or line.startswith(("%", ":-")):
@@ -72,10 +74,7 @@ def read_questions(path: Path, *, forms: bool) -> list[Question]:
     """Objects with `question`, and perhaps `sql_answer` (or `answer`), `confirmed` and `funql`.
     Without `forms`, the last is never looked at."""
     questions = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if not (line := line.strip().lstrip("\ufeff")):
-            continue
-        place = f"{path}:{number}"
+    for place, line in filled_lines(path):
         try:
             record = json.loads(line)
         except (ValueError, RecursionError):

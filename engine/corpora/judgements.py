@@ -7,7 +7,7 @@ from pathlib import Path
 from groundtree.engine.corpora import agreement_pairs
 from groundtree.engine.corpora.datasets import files_of
 from groundtree.engine.corpora.minimal_pairs import read_stimuli
-from groundtree.engine.corpora.spreadsheet import parse_sheet
+from groundtree.engine.corpora.spreadsheet import parse_headless
 from groundtree.engine.corpora.stimuli import Region, Stimuli, Stimulus, holds_stimuli, words_in
 from groundtree.engine.corpora.stimulus_sheets import CONDITION, column_among, is_sheet
 from groundtree.engine.corpora.text import read_text
@@ -43,27 +43,9 @@ def _cola(text: str, path: Path) -> list[Stimulus] | None:
     """Source, label, the author's mark and the sentence, without a header."""
     if is_sheet(text) or not (first := _COLA_LINE.search(text[:5000])):
         return None
-    # Lines above that have a fourth cell are rows with a wrong label, and not titles.
-    lines, separator = text.split("\n"), first[1]
-    before = text[: first.start()].count("\n")
-    cells = (line.split(separator) for line in lines[:before])
-    before = next((at for at, own in enumerate(cells) if "".join(own[3:]).strip(' "')), before)
-    names = "source", "label", "mark", "sentence"
-    header = separator.join(f'"{name}"' if first[0][0] == '"' else name for name in names)
-    columns, body = dict.fromkeys(names, ()), "\n".join([header, *lines[before:]])
-
-    def place(found: re.Match[str]) -> str:
-        return f"{path.name}:{int(found[1]) + before - 1}"
-
-    numbered = re.compile(r"^cola:(\d+)")
-    try:
-        rows = list(parse_sheet(body, "cola", columns, bare_quotes=True))
-    except InputError as error:
-        raise InputError(numbered.sub(place, str(error))) from None
+    rows = parse_headless(text, path.name, ("source", "label", "mark", "sentence"), first)
     return [
-        Stimulus.of(
-            numbered.sub(place, row.place), [Region("", words_in(row.cells["sentence"]), row.cells)]
-        )
+        Stimulus.of(row.place, [Region("", words_in(row.cells["sentence"]), row.cells)])
         for row in rows
     ]
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from groundtree.engine.corpora.datasets import files_of
-from groundtree.engine.corpora.text import read_text
+from groundtree.engine.corpora.text import filled_lines
 from groundtree.engine.errors import InputError, quote
 
 MAX_THINGS = 30
@@ -44,9 +44,9 @@ def _lines(folder: Path, names: tuple[str, ...], *, needed: bool = True) -> list
     if not paths and needed:
         raise InputError(f"{folder} has no file called {' or '.join(names)}")
     return [
-        (f"{path}:{number}", line)
+        (place, line)
         for path in paths[:1]
-        for number, line in enumerate(map(str.strip, read_text(path).split("\n")), 1)
+        for place, line in filled_lines(path)
         if line.strip(";,") and not line.startswith("#")
     ]
 

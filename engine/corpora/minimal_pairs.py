@@ -7,9 +7,10 @@ from pathlib import Path
 
 from groundtree.engine.corpora import agreement_pairs, toy_english
 from groundtree.engine.corpora.datasets import files_of, locate
+from groundtree.engine.corpora.plain_text import plain_lines
 from groundtree.engine.corpora.prose import is_hard_wrapped
 from groundtree.engine.corpora.running_text import read_running_text
-from groundtree.engine.corpora.sentences import is_plain_text
+from groundtree.engine.corpora.sentences import WANTED, is_plain_text
 from groundtree.engine.corpora.spreadsheet import Columns, has_header, parse_sheet
 from groundtree.engine.corpora.stimuli import (
     BAD,
@@ -24,7 +25,7 @@ from groundtree.engine.corpora.stimuli import (
     words_in,
 )
 from groundtree.engine.corpora.stimulus_sheets import around, is_sheet, parse_stimuli
-from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.corpora.text import format_suffix, opening, read_text
 from groundtree.engine.errors import InputError, some
 from groundtree.engine.trees.tree import Tree
 
@@ -77,6 +78,10 @@ def _blimp(text: str, path: Path) -> Iterator[Stimulus]:
             yield _whole(f"{path.name}:{number}", sentence, own)
 
 
+def _is_marvin_linzen(text: str) -> bool:
+    return bool(re.match(r"\s*(sing|plur|past|future)\w*\t[^\t\n]+\t", text))
+
+
 def _marvin_linzen(text: str, path: Path) -> Iterator[Stimulus]:
     """Of a negative polarity item's three sentences, the first and the last are the pair."""
     for number, line in _lines(text):
@@ -124,7 +129,7 @@ def _read_file(path: Path, tokenizing: bool) -> Stimuli:
         return Stimuli(list((_blimp if suffix == ".jsonl" else _linzen)(text, path)))
     if has_header(text, _GULORDAVA):
         return Stimuli(list(_gulordava(text, path)))
-    if not is_sheet(text) and re.match(r"\s*(sing|plur|past|future)\w*\t[^\t\n]+\t", text):
+    if not is_sheet(text) and _is_marvin_linzen(text):
         return Stimuli(list(_marvin_linzen(text, path)))
     return parse_stimuli(text, path, tokenizing=tokenizing)
 
@@ -139,9 +144,10 @@ def _from_tree(place: str, tree: Tree) -> Stimulus:
 def _from_text(name: str, tokenizing: bool, most: int, seed: int) -> Stimuli:
     is_file = name != toy_english.NAME and is_plain_text(name) and len(files_of(name)) == 1
     if is_file and not is_hard_wrapped(text := read_text(path := files_of(name)[0])):
-        if is_sheet(text) and "\t" in text[:2000]:  # as spreadsheets save "text, tab delimited"
-            return parse_stimuli(text, path, tokenizing=tokenizing)
-        lines = [(f"{path.name}:{number}", words_in(line)) for number, line in _lines(text)]
+        is_tabbed = "\t" in opening(path)  # spreadsheets call such a table a .txt file
+        if is_tabbed and (is_sheet(text) or _is_marvin_linzen(text)):
+            return _read_file(path, tokenizing)
+        lines = [(Path(place).name, words_in(line)) for place, line in plain_lines(path, WANTED)]
         regions = [(place, [Region("", words, {})]) for place, words in lines if len(words) <= most]
         found = Stimuli([Stimulus.of(*each, tokenizing=tokenizing) for each in regions])
         too_long = len(lines) - len(regions)
@@ -165,7 +171,8 @@ def _from_tables(name: str, tokenizing: bool) -> Stimuli:
         # Gulordava's items are published twice, and the table says more.
         sheets = {_stem(path) for path in tables if format_suffix(path) == ".tab"}
         tables = [p for p in tables if format_suffix(p) != ".text" or _stem(p) not in sheets]
-        others = [p.name for p in paths if p not in tables and _stem(p) not in map(_stem, tables)]
+        stems = set(map(_stem, tables))
+        others = [path.name for path in paths if _stem(path) not in stems]
         found.notes += [f"{name}: not read: {some(others)}"] * bool(others)
         paths = tables
     for path in paths:

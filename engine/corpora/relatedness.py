@@ -6,16 +6,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groundtree.engine.corpora.datasets import files_of, is_paperwork, only_file
-from groundtree.engine.corpora.labelled import PAIR_COLUMNS, Words, check_length
+from groundtree.engine.corpora.labelled import Words, check_length
+from groundtree.engine.corpora.labelled_rows import PAIR_COLUMNS
 from groundtree.engine.corpora.spreadsheet import SheetRow, has_header, parse_sheet, unquoted
-from groundtree.engine.corpora.text import read_bytes, read_lines, read_text
+from groundtree.engine.corpora.text import opening, read_lines, read_text
 from groundtree.engine.corpora.tokenize import split_sentences
 from groundtree.engine.errors import InputError
 
 _COLUMNS = {**PAIR_COLUMNS, "score": ("relatedness_score", "relatedness", "similarity", "rating")}
 # The STS benchmark has no header: genre, file, year and id come before these.
 _STS_ROW = re.compile(r"(?:[^\t\n]*\t){3}\d+\t([^\t\n]*)\t([^\t\n]*)\t([^\t\n]*)")
-_OPENING = 8192
 
 
 class Related(NamedTuple):
@@ -24,17 +24,13 @@ class Related(NamedTuple):
     place: str
 
 
-def _opening(path: Path) -> str:
-    return read_bytes(path, _OPENING).decode("utf-8-sig", "replace").replace("\r", "\n").strip()
-
-
 def holds_relatedness(name: str) -> bool:
-    openings = [_opening(path) for path in files_of(name)[:4] if not is_paperwork(path)]
+    openings = [opening(path).strip() for path in files_of(name)[:4] if not is_paperwork(path)]
     return any(has_header(text, _COLUMNS) or _STS_ROW.match(text) for text in openings)
 
 
 def _rows(path: Path) -> Iterator[SheetRow]:
-    if not _STS_ROW.match(_opening(path)):
+    if not _STS_ROW.match(opening(path).strip()):
         yield from parse_sheet(read_text(path), str(path), _COLUMNS, bare_quotes=True)
         return
     for number, line in read_lines(path):

@@ -1,6 +1,7 @@
 """Sentences from whatever holds them: a treebank, a sentence a line, or a book."""
 
 from groundtree.engine.corpora.datasets import files_of
+from groundtree.engine.corpora.plain_text import refuse_other_data
 from groundtree.engine.corpora.prose import is_hard_wrapped, read_prose
 from groundtree.engine.corpora.sentences import is_plain_text, read_sentences
 from groundtree.engine.corpora.text import format_suffix, read_text
@@ -20,6 +21,7 @@ def read_running_text(
         return read_sentences(name, tokenizing)
     bank = Treebank(notes=[f"{name}: lines break inside sentences, so it was read by paragraphs"])
     for path, text in books.items():
+        refuse_other_data(path, "running text")
         for line, words in read_prose(text):
             bank.trees.append(Tree(words, ("",) * len(words), ()))
             bank.places.append(f"{path.name}:{line}")

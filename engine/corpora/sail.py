@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
-from groundtree.engine.corpora.text import read_text
+from groundtree.engine.corpora.text import filled_lines
 from groundtree.engine.errors import InputError, quote
 
 Spot = tuple[int, int]
@@ -60,22 +60,20 @@ def parse_map(text: str, source: str) -> Map:
 
 def read_instructions(path: Path) -> list[Instruction]:
     """Paragraphs of a name, a line with `map=`, and then sentences and their traces in turn."""
-    lines = [(n, line.strip()) for n, line in enumerate(read_text(path).split("\n"), 1)]
-    lines = [(number, line) for number, line in lines if line]
+    lines = list(filled_lines(path))
     found: list[Instruction] = []
     name, is_first = "", False
-    for (number, text), (_, second) in zip(lines[::2], [*lines[1::2], (0, "")], strict=False):
+    for (place, text), (_, second) in zip(lines[::2], [*lines[1::2], ("", "")], strict=False):
         if named := re.search(r"\bmap\s*=\s*([\w-]+)", second.lower()):
             name, is_first = named[1], True
         elif not name:
-            raise InputError(f"{path}:{number}: a paragraph begins with a name, then map=NAME")
+            raise InputError(f"{place}: a paragraph begins with a name, then map=NAME")
         elif not _TRACE.fullmatch(second):
             raise InputError(
-                f"{path}:{number}: a trace such as LEFT(1,2,90);(1,2,0) must follow {quote(text)}"
+                f"{place}: a trace such as LEFT(1,2,90);(1,2,0) must follow {quote(text)}"
             )
         else:
             stances = [(int(x), int(y), int(h)) for x, y, h in re.findall(_STANCE, second)]
-            place = f"{path}:{number}"
             found.append(Instruction(place, name, text, stances[0], stances[-1], is_first))
             is_first = False
     if not found:

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from groundtree.engine.corpora import agreement_pairs, toy_english
-from groundtree.engine.corpora.datasets import files_of
+from groundtree.engine.corpora.datasets import files_of, is_paperwork
 from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.corpora.tokenize import tokenize
 from groundtree.engine.errors import InputError
@@ -96,7 +96,5 @@ def holds_stimuli(name: str) -> bool:
     """As opposed to trees or plain text. A folder that has trees or text beside tables has not."""
     if name in (agreement_pairs.NAME, toy_english.NAME):
         return name == agreement_pairs.NAME
-    paths = [
-        path for path in files_of(name) if not path.name.upper().startswith(("README", "LICENSE"))
-    ]
+    paths = [path for path in files_of(name) if not is_paperwork(path)]
     return 3 * sum(format_suffix(path) in SUFFIXES for path in paths) >= max(len(paths), 1)

@@ -5,7 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from groundtree.engine.corpora.spreadsheet import Columns, SheetRow, has_header, parse_sheet
+from groundtree.engine.corpora.spreadsheet import (
+    Columns,
+    SheetRow,
+    has_header,
+    heading_key,
+    parse_sheet,
+)
 from groundtree.engine.corpora.stimuli import (
     BAD,
     CRITICAL,
@@ -37,9 +43,8 @@ Row = tuple[str, dict[str, str]]  # its place and its cells
 
 def column_among(columns: Sequence[str], names: Sequence[str]) -> str:
     """The first of `names` that a column has, whatever its spaces and punctuation; else ""."""
-    plain = {re.sub(r"[\W_]", "", column): column for column in reversed(columns)}
-    keys = (re.sub(r"[\W_]", "", name.lower()) for name in names)
-    return next((plain[key] for key in keys if key in plain), "")
+    plain = {heading_key(column): column for column in reversed(columns)}
+    return next((plain[key] for key in map(heading_key, names) if key in plain), "")
 
 
 def _lowered(row: SheetRow) -> Row:
@@ -54,7 +59,7 @@ def _lowered(row: SheetRow) -> Row:
 
 
 def _bare(word: str) -> str:
-    return re.sub(r"^\W+|\W+$", "", word).casefold()
+    return re.sub(r"^\W+|(?<=\w)\W+$", "", word).casefold()
 
 
 def _marked(words: Sequence[str], mark: str) -> list[range]:
@@ -154,7 +159,7 @@ def parse_stimuli(text: str, path: Path, *, tokenizing: bool = True) -> Stimuli:
     except InputError as error:
         others = "; or else good and bad, or region1, region2 and so on" * (not is_sheet(text))
         raise InputError(f"{error}{others}") from None
-    if not any(cells.get("") for _, cells in rows):  # left by a separator at the end of each line
+    if not any(cells.get("") for _, cells in rows):  # an empty column without a heading
         rows = [(place, {k: v for k, v in cells.items() if k}) for place, cells in rows]
     texts = (cells.get(name, "") for _, cells in rows for name in ("sentence", *_PAIR))
     if any(map(_JUDGEMENT.match, texts)):

@@ -10,22 +10,16 @@ from pathlib import Path
 
 from groundtree.engine.corpora import toy_english
 from groundtree.engine.corpora.brackets import parse_brackets
-from groundtree.engine.corpora.datasets import files_under, locate
+from groundtree.engine.corpora.datasets import files_of, locate
+from groundtree.engine.corpora.plain_text import refuse_by_suffix
 from groundtree.engine.corpora.sinica import SINICA_LINE, parse_sinica
-from groundtree.engine.corpora.text import format_suffix, read_bytes, read_text
+from groundtree.engine.corpora.text import format_suffix, opening, read_text
 from groundtree.engine.errors import InputError, some
 from groundtree.engine.trees.tree import Tree
 
 SUFFIXES = (".mrg", ".ptb", ".tree", ".trees", ".psd", ".tbf", ".penn", ".parse")
-_OTHER_FORMATS = {
-    ".conllu": "CoNLL-U holds dependencies, not constituents",
-    ".conll": "CoNLL files are tables of tokens",
-    **dict.fromkeys(
-        (".csv", ".tsv", ".json", ".jsonl"), "save the one column that you need as .txt"
-    ),
-}
 # An opening bracket, perhaps a label or a word, then another bracket: no sentence starts so.
-_TREE_START = re.compile(r"^\s*\(\s*[^\s()]*\s*\(", re.MULTILINE)
+_TREE_START = re.compile(r"^[^\S\n]*+\(\s*+[^\s()]*+\s*+\(", re.MULTILINE)
 
 
 @dataclass
@@ -43,19 +37,14 @@ def holds_trees(path: Path) -> bool:
         return True
     if path.name.upper().startswith("README"):  # these often show a tree or two
         return False
-    opening = read_bytes(path, 4096).decode("utf-8-sig", errors="replace").replace("\r", "\n")
-    return bool(_TREE_START.search(opening) or SINICA_LINE.match(opening.lstrip()))
-
-
-def refuse_other_formats(path: Path) -> None:
-    if reason := _OTHER_FORMATS.get(format_suffix(path)):
-        raise InputError(f"{path}: expected bracketed trees or one sentence a line; {reason}")
+    text = opening(path).lstrip()
+    return bool(_TREE_START.search(text) or SINICA_LINE.match(text))
 
 
 def _read_file(path: Path) -> list[tuple[int, Tree]]:
-    refuse_other_formats(path)
+    refuse_by_suffix(path, "bracketed trees")
     # CESS, the one treebank with this suffix, is published in Latin-1.
-    text = read_text(path, "latin-1") if format_suffix(path) == ".tbf" else read_text(path)
+    text = read_text(path, "latin-1" if format_suffix(path) == ".tbf" else "")
     parse = parse_sinica if SINICA_LINE.match(text.lstrip()) else parse_brackets
     return list(parse(text, str(path)))
 
@@ -85,16 +74,11 @@ def read_treebank(
             trees, places, [f"{name} is synthetic: its scores say little about real text"]
         )
     bank = Treebank()
-    found = locate(name)
-    if isinstance(found, list):
-        paths = found
-    elif found.is_dir():
-        verdicts = {path: holds_trees(path) for path in files_under(found)}
+    if (paths := files_of(name)) != [locate(name)]:
+        verdicts = {path: holds_trees(path) for path in paths}
         paths = [path for path, is_trees in verdicts.items() if is_trees]
         if others := [path.name for path, is_trees in verdicts.items() if not is_trees]:
             bank.notes.append(f"{name}: not read, as they hold no trees: {some(others)}")
-    else:
-        paths = [found]
     wordless = []
     with _collector_paused():
         for path in paths:
@@ -122,7 +106,8 @@ def read_treebank(
 def is_tree(text: str) -> bool:
     """Whether typed text is meant as a tree, rather than a sentence that opens with a bracket."""
     return bool(
-        _TREE_START.match(text) or re.fullmatch(r"\s*\([A-Z]{1,6} .*\)\s*", text, re.DOTALL)
+        _TREE_START.match(text.lstrip())
+        or re.fullmatch(r"\s*\([A-Z]{1,6} .*\)\s*", text, re.DOTALL)
     )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from groundtree.engine.corpora import spreadsheet
-from groundtree.engine.corpora.text import format_suffix, read_lines, read_text
+from groundtree.engine.corpora.text import read_lines, read_text
 from groundtree.engine.errors import InputError, quote
 
 Meaning = dict[str, float]  # a weight for each feature
@@ -20,8 +20,11 @@ _WORD = re.compile(r"([\w\u0300-\u036f\u0900-\u0dff]+(?:['+-]\w+)*)(:[A-Z]+\b)?"
 _RULE = re.compile(r"\d*-+")  # between two pairs
 _WEIGHT = re.compile(r"\s*-?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _LIST = re.compile(r"[,;|:]")
-_UTTERANCE = "utt", "sentence", "words", "text"
-_SCENE = "objects.present", "objects", "referents", "features"
+PAIR_COLUMNS = {
+    "utterance": ("utt", "sentence", "words", "text"),
+    "scene": ("objects.present", "objects", "referents", "features"),
+}
+_LEXICON_COLUMNS = {"word": (), "feature": ("object", "referent")}
 _ABSENT = ("NA", "N/A")  # how R and spreadsheets write an empty cell
 
 
@@ -82,7 +85,7 @@ def split_scene(text: str, *, is_listed: bool = False) -> tuple[Referent, ...]:
 
 def read_sheet_pairs(path: Path) -> Iterator[Pair]:
     """If any scene is a list, all are, so that `toy car` on its own is one thing too."""
-    rows = spreadsheet.read_sheet(path, {"utterance": _UTTERANCE, "scene": _SCENE})
+    rows = spreadsheet.read_sheet(path, PAIR_COLUMNS)
     cells = [(row.cells["utterance"], row.cells["scene"]) for row in rows]
     is_listed = any(_LIST.search(scene) for _, scene in cells)
     for utterance, scene in cells:
@@ -133,10 +136,9 @@ def _weighted(text: str, place: str) -> Iterator[tuple[str, float]]:
 
 def _entries(path: Path) -> Iterator[tuple[str, str, list[tuple[str, float]]]]:
     """Places, words and their weighted features."""
-    if format_suffix(path) in spreadsheet.SUFFIXES:
-        columns = {"word": (), "feature": ("object", "referent")}
+    if spreadsheet.is_table(path, _LEXICON_COLUMNS):
         optional = {"weight": ("probability", "prob", "p"), "tag": ("pos", "part of speech")}
-        rows = list(spreadsheet.read_sheet(path, columns, optional))
+        rows = list(spreadsheet.read_sheet(path, _LEXICON_COLUMNS, optional))
         is_weighted = any(row.cells["weight"] for row in rows)
         for row in rows:
             tag = row.cells["tag"].upper()

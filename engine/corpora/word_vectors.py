@@ -13,7 +13,7 @@ from groundtree.engine.corpora.text import format_suffix, opened, read_lines
 from groundtree.engine.errors import InputError, quote
 
 MAX_SIZE, MAX_NUMBERS = 10_000, 150_000_000  # in one vector, and in all
-_LONGEST_WORD = 1000
+_LONGEST_WORD, _MOST_BYTES = 1000, 30 * MAX_NUMBERS
 _HEADER = re.compile(r"\s*([0-9]{1,12})\s+([0-9]{1,12})\s*")  # words, dimensions
 
 _Entry = tuple[str, str, NDArray[np.float32]]  # the place, the word and its vector
@@ -50,7 +50,7 @@ def _binary_entries(file: BinaryIO, path: Path) -> Iterator[_Entry]:
 
 def _text(path: Path) -> Iterator[_Entry]:
     size, announced, count = 0, None, 0
-    for number, line in read_lines(path, "a binary file's name must end in .bin"):
+    for number, line in read_lines(path, "a binary file's name must end in .bin", _MOST_BYTES):
         if not (parts := list(filter(None, line.replace("\t", " ").split(" ")))):
             continue
         if not size and (header := _HEADER.fullmatch(line)):

@@ -2,16 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from groundtree.engine.corpora.spreadsheet import SUFFIXES, SheetRow, read_sheet
-from groundtree.engine.corpora.text import format_suffix, read_text
-from groundtree.engine.errors import InputError, quote
+from groundtree.engine.corpora.plain_text import plain_lines
+from groundtree.engine.corpora.spreadsheet import SheetRow, is_table, read_sheet
+from groundtree.engine.errors import InputError, located, quote
 
 MAX_WORDS = 60
+_COLUMNS = {"text": ("input", "sentence", "question")}
 _OPTIONAL = {"start": ("scene", "where"), "right answer": ("gold", "answer", "outcome")}
 
 
@@ -62,24 +61,14 @@ def stem(word: str) -> str:
     return re.sub(r"(?<=\w{3})(ing|ed|e)$", "", word) if word != "thing" else word
 
 
-@contextmanager
-def located(place: str) -> Iterator[None]:
-    """Put a file and line before the message of any bad input."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: " * bool(place) + str(error)) from None
-
-
 def read_typed(path: Path) -> list[tuple[str, Typed]]:
     """A text file of inputs, one on each line, with their places. `#` begins a line of comment."""
-    if format_suffix(path) in SUFFIXES:
-        rows = read_sheet(path, {"text": ("input", "sentence", "question")}, _OPTIONAL)
-        return [(row.place, _typed_row(row)) for row in rows]
+    if is_table(path, _COLUMNS):
+        return [(row.place, _typed_row(row)) for row in read_sheet(path, _COLUMNS, _OPTIONAL)]
     found = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if (line := line.strip().lstrip("\ufeff")) and not line.startswith("#"):
-            with located(place := f"{path}:{number}"):
+    for place, line in plain_lines(path, "one input a line"):
+        if not line.startswith("#"):
+            with located(place):
                 found.append((place, read_input(line)))
     if not found:
         raise InputError(f"{path}: the file is empty")

@@ -39,7 +39,7 @@ def test_files_as_spreadsheets_save_them_read_like_a_clean_one(read, text):
         ("title\nword,size\ndog,1", "a.csv:2: no column is called weight"),
         ("word,weight\n", "a.csv:1: there are no rows"),
         ("word,Word,weight\na,b,1", "a.csv:1: two columns are called word"),
-        ("word,weight\ndog,1\na,b,1", "a.csv:3: 3 cells where the header has 2; put quotes"),
+        ("word,weight\ndog,1\na,b,1", "a.csv:3: 3 cells where the table has 2; put quotes"),
         ("word,weight\ndog", "a.csv:2: 1 cells"),
         ('word,weight\n"two\nlines",1\n"open,1\nnext,2', "a.csv:4: a quotation mark"),
         ("t\n\nword,weight\n\ndog,nan", "a.csv:5: the weight 'nan' is not a number"),

@@ -55,7 +55,7 @@ def test_gzip_and_folders(tmp_path):
         (CLEAN + "(S (NN a) (NP))", r"bank.mrg:3: the bracket '\(NP\)'"),
         (CLEAN + "stray", r"bank.mrg:3:1: 'stray' stands outside any tree"),
         (CLEAN.encode("latin-1"), r"bank.mrg:2: not UTF-8"),
-        (CLEAN.encode("utf-16"), r"not UTF-8"),
+        (CLEAN.encode("utf-16")[:-1], r"not UTF-8"),
         ("", r"no trees found"),
         ("(S " * 100_000, r"limit of 20,000 words or 2,000 levels"),
     ],

@@ -14,10 +14,10 @@ from torch import Tensor, nn
 
 from groundtree.engine.corpora.colour_names import Named, read_colour_names
 from groundtree.engine.corpora.datasets import files_of
-from groundtree.engine.errors import InputError, quote
+from groundtree.engine.errors import InputError, located, quote
 from groundtree.engine.events import Event
 from groundtree.engine.labs.grounding.colours.space import Colours, lab_of
-from groundtree.engine.labs.grounding.inputs import located, words_of
+from groundtree.engine.labs.grounding.inputs import words_of
 from groundtree.engine.labs.grounding.settings import PAINTS, ColourSettings
 from groundtree.engine.runs import loop
 from groundtree.engine.runs.folder import Data, Run

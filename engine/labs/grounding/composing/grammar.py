@@ -7,12 +7,12 @@ from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
-from groundtree.engine.errors import InputError, quote
+from groundtree.engine.errors import InputError, located, quote
 from groundtree.engine.labs.grounding.calculus.executor import logic
 from groundtree.engine.labs.grounding.calculus.notation import read_term
 from groundtree.engine.labs.grounding.calculus.terms import Lambda, Term
 from groundtree.engine.labs.grounding.calculus.types import LOGIC, Type, arrow, type_of
-from groundtree.engine.labs.grounding.inputs import located, split_words
+from groundtree.engine.labs.grounding.inputs import split_words
 
 MAX_LINES, MAX_DAUGHTERS, MAX_ARITY = 5000, 8, 4
 _NAME = r"[^\W\dλι][^\Wλι]*"
@@ -97,7 +97,7 @@ class Grammar:
         added, sets = list[Rule](), dict[str, Tuples]()
         for place, line in lines:
             with located(place):
-                if not (line := line.partition("#")[0].strip().lstrip("\ufeff")):
+                if not (line := line.partition("#")[0].strip()):
                     continue
                 if not (parts := re.fullmatch(rf"({_NAME})\s*(->|→|=)\s*(.*)", line)):
                     raise InputError(f"{quote(line)} should be {_ADVICE}")

@@ -13,10 +13,9 @@ import numpy as np
 
 from groundtree.engine.corpora.datasets import files_of, stamp
 from groundtree.engine.corpora.lsp import Places, environment_folders, read_environment
-from groundtree.engine.errors import InputError, quote
+from groundtree.engine.errors import InputError, located, quote
 from groundtree.engine.labs.grounding.inputs import (
     Typed,
-    located,
     read_typed,
     split_words,
     stem,

@@ -9,8 +9,8 @@ from pathlib import Path
 from groundtree.engine.corpora import geoquery, sail
 from groundtree.engine.corpora.datasets import data_folder, files_of
 from groundtree.engine.corpora.text import format_suffix, read_text
-from groundtree.engine.errors import InputError, quote
-from groundtree.engine.labs.grounding.inputs import located, read_typed, words_of
+from groundtree.engine.errors import InputError, located, quote
+from groundtree.engine.labs.grounding.inputs import read_typed, words_of
 from groundtree.engine.labs.grounding.settings import POD_BAY, PROBES
 from groundtree.engine.labs.grounding.worlds import orders
 from groundtree.engine.labs.grounding.worlds.base import Example, World

@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 from groundtree.engine.corpora import spreadsheet
 from groundtree.engine.corpora.association_norms import Norms, is_nelson, read_norms
 from groundtree.engine.corpora.datasets import data_folder, files_of, locate, stamp
-from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.corpora.plain_text import plain_lines
 from groundtree.engine.corpora.word_vectors import read_vectors
 from groundtree.engine.errors import InputError, quote, some
 from groundtree.engine.events import Event, Inspected, Listed, Note, Progress, Report
@@ -75,11 +75,13 @@ def _inspector(space: Space, name: str, norms: str, changed: object) -> Inspecto
 def _cues(data: str) -> list[str]:
     """A word a line, or the cues of some norms."""
     paths = [] if data == GENERATED else files_of(data)
-    if len(paths) == 1 and format_suffix(paths[0]) in spreadsheet.SUFFIXES:
-        rows = spreadsheet.read_sheet(paths[0], {"cue": ("word",)})
+    if len(paths) == 1 and spreadsheet.is_table(paths[0], columns := {"cue": ("word",)}):
+        rows = spreadsheet.read_sheet(paths[0], columns)
         return list(dict.fromkeys(row.name("cue") for row in rows))
     if len(paths) == 1 and not is_nelson(paths[0]):
-        return list(filter(None, map(str.strip, read_text(paths[0]).lower().split("\n"))))
+        if not (lines := plain_lines(paths[0], "one cue a line")):
+            raise InputError(f"{paths[0]}: the file is empty")
+        return [spreadsheet.plain_name(line) for _, line in lines]
     return list(_norms(data, stamp(*paths)))
 
 

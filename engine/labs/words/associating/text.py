@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from groundtree.engine.corpora.datasets import files_of
 from groundtree.engine.corpora.definitions import read_synsets, wordnet_files
+from groundtree.engine.corpora.plain_text import refuse_other_data
 from groundtree.engine.corpora.text import read_text
 from groundtree.engine.corpora.utterances import untagged
 from groundtree.engine.errors import InputError
@@ -64,7 +65,9 @@ def _passages(name: str, seed: int) -> Iterator[str]:
         for lemmas, gloss, _ in chain.from_iterable(map(read_synsets, paths)):
             yield " ".join([*lemmas, gloss])
         return
-    for text in map(read_text, files_of(name)):
+    for path in files_of(name):
+        text = read_text(path)
+        refuse_other_data(path, "running text")
         paragraphs = re.split(r"\n\s*\n", text.strip())
         yield from paragraphs if len(paragraphs) > 1 else text.split("\n")
 

@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from groundtree.engine.corpora.datasets import files_of
-from groundtree.engine.corpora.spreadsheet import plain_name
-from groundtree.engine.corpora.text import format_suffix, read_text
-from groundtree.engine.errors import InputError
+from groundtree.engine.corpora.plain_text import plain_lines
+from groundtree.engine.corpora.spreadsheet import is_table, plain_name
+from groundtree.engine.corpora.text import format_suffix
+from groundtree.engine.errors import InputError, located
 from groundtree.engine.events import Event, Inspected, Learned, Listed, Metrics, Report
 from groundtree.engine.labs.words.generalizing import taxonomy as taxonomies
 from groundtree.engine.labs.words.generalizing.frames import frames
@@ -150,18 +151,19 @@ class WordGeneralizer(Model):
     def _listed(self, path: Path, options: GeneralizerOptions) -> Iterator[Trial]:
         """A set of examples on each line."""
         taxonomy = self._taxonomy(options)
-        for number, line in enumerate(read_text(path).split("\n"), 1):
-            try:
+        if not (lines := plain_lines(path, "a set of examples a line")):
+            raise InputError(f"{path}: the file is empty")
+        for place, line in lines:
+            with located(place):
                 examples = _examples(line, taxonomy)
-            except InputError as error:
-                raise InputError(f"{path}:{number}: {error}") from None
             if examples:
                 condition = taxonomies.condition_of(examples)
-                yield Trial(condition, things(examples), matches(examples[0]), line.strip())
+                yield Trial(condition, things(examples), matches(examples[0]), line)
 
     def predict(self, data: str, options: GeneralizerOptions) -> Iterator[Event]:
         paths = [] if data == TAXONOMY else files_of(data)
-        is_list = len(paths) == 1 and format_suffix(paths[0]) not in (".csv", ".tsv", ".json")
+        is_one = len(paths) == 1 and format_suffix(paths[0]) != ".json"
+        is_list = is_one and not is_table(paths[0], taxonomies.COLUMNS)
         trials = list(self._listed(paths[0], options)) if is_list else self._trials(data, options)
         yield from csv_lines(("examples", "condition", *MATCHES), _rows(trials, options))
 

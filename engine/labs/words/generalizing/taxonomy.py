@@ -20,6 +20,7 @@ Content = TypeVar("Content")
 Kind = tuple[str, str, str]  # its superordinate, basic-level and subordinate names
 
 MAX_KINDS = 500
+COLUMNS = {"superordinate": ("super",), "basic": ("basic level",), "subordinate": ("sub",)}
 GROUPS = tuple(Group(level, level) for level in LEVELS)
 CONDITIONS = "1 example", "3 subordinate", "3 basic", "3 superordinate"
 MATCHES = "subordinate", "basic", "superordinate"
@@ -107,11 +108,10 @@ def read_taxonomy(name: str) -> Taxonomy:
         raise InputError(
             f"{name}: a taxonomy is one file, with superordinate, basic and subordinate"
         )
-    columns = {"superordinate": ("super",), "basic": ("basic level",), "subordinate": ("sub",)}
     kinds: dict[str, Kind] = {}
     parents: dict[tuple[int, str], str] = {}
-    for row in read_sheet(paths[0], columns):
-        top, basic, kind = map(row.name, columns)
+    for row in read_sheet(paths[0], COLUMNS):
+        top, basic, kind = map(row.name, COLUMNS)
         if set(kind) & set(",;"):
             raise InputError(f"{row.place}: {quote(kind)} holds a comma or a semicolon")
         for level, (parent, child) in enumerate(((top, basic), (basic, kind))):

@@ -45,9 +45,9 @@ def named_lexicon(name: str) -> Lexicon:
 
 
 def _read_file(path: Path) -> Iterable[Pair]:
-    if (suffix := format_suffix(path)) == ".cha":
+    if format_suffix(path) == ".cha":
         return read_chat(path)
-    is_sheet = suffix in spreadsheet.SUFFIXES
+    is_sheet = spreadsheet.is_table(path, utterances.PAIR_COLUMNS)
     return (utterances.read_sheet_pairs if is_sheet else utterances.read_flat_pairs)(path)
 
 
