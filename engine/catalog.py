@@ -105,7 +105,7 @@ class Lab:
     gold_hint: str = ""  # if given, the right answer can be pasted in
     scores_tree_files: bool = False  # whether Corpus can score the trees of another program
     suffixes: tuple[str, ...] = ()  # of data files that no other lab reads
-    signatures: tuple[tuple[str, str], ...] = ()  # a pattern in a file's opening, and its model
+    signatures: tuple[tuple[str, str], ...] = ()  # a pattern in a file's start or name; its model
     input_lines: int = 1  # with more, the input is an editor that is answered as it is typed in
     file_option: tuple[str, str] = "", ""  # an option to take files of no special form; its view
     strip_share: int = 23  # of the height, in per cent, for the panel under the main one

@@ -259,12 +259,13 @@ LAB = Lab(
     position=5,
     input_hint="Type a sentence, an order, a description or a colour; a right answer may follow =>",
     signatures=(
+        (r"\A.+\.settrc\Z", "semantic-parser"),
+        (r"\A(?:\*[\w-]+;\w|[^;\n]+;[^;\n]*;\d;\(lambda)", "scene-parser"),
         (r'\A\{.*"funql"', "semantic-parser"),
         (r"^[a-z ]+\t#[0-9a-f]{6}\b", "colour-composer"),
     ),
     data_hint="A file of inputs, or a name such as probes, geoquery, sail:grid or lsp_geoqa:fl",
     models=(_MONTAGUE, _PARSER, _SCENES, _COLOURS, _POLICY),
-    suffixes=(".settrc",),
     experiments=(
         Experiment(
             "grounding-supervision",

@@ -156,6 +156,7 @@ LAB = Lab(
     data_hint="ListOps, SST, an inference set, a table of sentence and label, or a name: sst:dev",
     gold_hint="A tree such as ( ( A boy ) ( drags sleds ) ). Its words become the input.",
     signatures=(
+        (r"(?i)\A(?:entailment|neutral|contradiction)\t\( ", "spinn-snli"),
         (r'(?i)(?:^|[\t,;])[ ("]*\[(?:MAX|MIN|MED|SM)[ ,()]+[\d\[]', "beam-tree"),
         (r"\A\s*\([0-4] \([0-4] (?:\([0-4] )*[^\s()]+\)", "beam-tree-sst"),
         (

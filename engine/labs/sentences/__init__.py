@@ -189,8 +189,11 @@ LAB = Lab(
     position=4,
     input_hint="Type a sentence, or several with a | between them",
     data_hint="Text, pairs with scores or labels, sentences with labels, or a name: sick:trial",
-    suffixes=(".label",),
     signatures=(
+        (r"\A(?:.+\.label|rt-polarity\.(?:neg|pos)|\w+\.tok\.gt9\.5000)\Z", "fastsent"),
+        (r"\Adata\.(?:noun|verb|adj|adv)\Z", "dictrep"),
+        (r'(?i)\A(?:.*\n)?"?[^\t,;\n]+\.(?:png|jpe?g|webp|bmp)"?[\t,;]', "captionrep"),
+        (r"\A.+\.(?:png|jpe?g|webp|bmp)\Z", "image-vae"),
         (r'(?i)\b(?:sentence1|sentence_A|premise)"?[\t,;:].*(?:label|judgment)', "match-lstm"),
         (r"\A(?:[^\t\n]*\t){3}\d+\t\d\.\d+\t[^\t\n]+\t", "fastsent"),
         (

@@ -151,6 +151,8 @@ LAB = Lab(
     signatures=(
         (r'\A\{.*"sentence_good"', "lstm-lm"),
         (r'(?i)(?:^|[\t,;])"?sentence"?(?:[\t,;]|$)', "lstm-lm"),
+        (r"\A(?:pattern\tconstr_id|test case\t|(?:sing|plur|past|future)\w*\t.+\t)", "lstm-lm"),
+        (r" <eos>$", "lstm-lm"),
         (r"\A\w+\t[01]\t[*?]*\t\S", "acceptability"),
     ),
     models=(

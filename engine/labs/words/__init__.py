@@ -234,7 +234,12 @@ LAB = Lab(
     title="Words",
     summary="Learning, extending and associating them",
     position=7,
-    suffixes=(".cha", ".dev"),
+    signatures=(
+        (r'^SEM_REP:|"n_subj":|\A(?:.+\.cha|objects\.txt)\Z', "word-learner"),
+        (r'(?i)\A.*\b(?:utt|utterance)"?[\t,;].*\b(?:scene|objects|referents)\b', "word-learner"),
+        (r'(?i)\A(?=.*\bsuperordinate\b).*[\t,;] ?"?basic\b|"training set":', "word-generalizer"),
+        (r'(?i)^"?cue"?[\t,;] ?"?(?:target|response|associate)\b', "skip-gram"),
+    ),
     input_hint="Scenes (look at the dax | dog, ball), examples of a kind, or a cue word",
     data_hint="A corpus, a taxonomy or norms: a file, a folder or a name such as rollins_frank2009",
     experiments=_EXPERIMENTS,
