@@ -1,5 +1,6 @@
-"""Time Groundtree: `python scripts/bench.py [NAME ...] [--json]`, on an otherwise idle machine.
+"""Time Groundtree: `python scripts/bench.py [NAME ...] [--models ...] [--json]`.
 
+Run it on an otherwise idle machine with Linux or macOS.
 Each module in `benchmarks` has a `measure()` that yields (what, value, unit).
 """
 
@@ -19,16 +20,19 @@ def main() -> None:
     if not importlib.util.find_spec("groundtree"):
         prepare("requirements.txt")
         sys.exit(subprocess.call([PYTHON, *sys.argv]))
-    names = [
-        module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "benchmarks")])
-    ]
+    modules = pkgutil.iter_modules([str(Path(__file__).parent / "benchmarks")])
+    names = [module.name for module in modules if not module.name.startswith("_")]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(names))
     parser.add_argument("--json", action="store_true")
+    parser.add_argument(
+        "--models", default="*", help="for api, app and commands: such as 'rnng*,lda'"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - set(names):
         parser.error(f"no benchmark is called {unknown.pop()}; there are {', '.join(names)}")
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # as the peers were timed
+    os.environ["GROUNDTREE_BENCH_MODELS"] = arguments.models
     results = []
     for name in arguments.names or names:
         for what, value, unit in importlib.import_module(f"benchmarks.{name}").measure():

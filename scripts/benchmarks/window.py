@@ -1,37 +1,22 @@
 """The real window, in a process of its own so that its start is timed too."""
 
-import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from itertools import pairwise
+from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
-from benchmarks import Measure, gum_trees, seconds
+from benchmarks import Measure, gum_trees, in_own_process, longest_stall, report, seconds
 
 
 def _drive(launched: float, folder: Path) -> Iterator[Measure]:
-    from PySide6.QtCore import QEventLoop, QTimer
-
     from groundtree.explorer import cli  # noqa: F401  (the real command imports it first)
     from groundtree.explorer.drawing.application import windowed_application
     from groundtree.explorer.shell.launch import open_window
 
     application = windowed_application()
-
-    def longest_stall(is_done: Callable[[], object]) -> float:
-        loop, timer, ticks = QEventLoop(), QTimer(interval=1), [time.perf_counter()]
-        timer.timeout.connect(lambda: ticks.append(time.perf_counter()))
-        timer.timeout.connect(lambda: is_done() and loop.quit())
-        timer.start()
-        loop.exec()
-        application.processEvents()
-        return 1000 * max(later - earlier for earlier, later in pairwise(ticks))
 
     window = open_window()
     longest_stall(window.windowHandle().isExposed)
@@ -79,13 +64,8 @@ def measure() -> Iterator[Measure]:
         Path(folder, "sentences.txt").write_text("\n".join(lines), encoding="utf-8")
         trees = random.Random(0).choices(dev, k=40_000)
         Path(folder, "large.mrg").write_text("\n".join(t.brackets() for t in trees), "utf-8")
-        variables = os.environ | {"XDG_DATA_HOME": folder}
-        if sys.platform == "linux" and not os.getenv("DISPLAY"):
-            variables["QT_QPA_PLATFORM"] = "offscreen"
-        command = [sys.executable, "-m", __name__, str(time.time()), folder]
-        output = subprocess.check_output(command, cwd=Path(__file__).parent.parent, env=variables)
-    return iter(json.loads(output))
+        yield from in_own_process(__name__, str(time.time()), folder)
 
 
 if __name__ == "__main__":
-    print(json.dumps(list(_drive(float(sys.argv[1]), Path(sys.argv[2])))))
+    report(_drive(float(sys.argv[1]), Path(sys.argv[2])))

@@ -1,8 +1,8 @@
 """The word learner, and the real window on a timeline of 100,000 pairs. Times are CPU times."""
 
-import json
 import os
 import random
+import resource
 import subprocess
 import sys
 import tempfile
@@ -11,16 +11,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import mean
 
-from benchmarks import Measure
+from benchmarks import Measure, cpu_seconds, in_own_process, peak_megabytes, report
 from groundtree import engine
 from groundtree.engine import catalog
 from groundtree.engine.corpora.datasets import data_folder
-
-
-def _cpu(work: Callable[..., object], *arguments: object, **keywords: object) -> float:
-    began = time.process_time()
-    work(*arguments, **keywords)
-    return time.process_time() - began
 
 
 def _children() -> float:
@@ -28,8 +22,6 @@ def _children() -> float:
 
 
 def _drive(corpus: str) -> Iterator[Measure]:
-    import resource  # not on Windows
-
     from groundtree.explorer.drawing.application import windowed_application
     from groundtree.explorer.export import Figure
     from groundtree.explorer.export.files import export
@@ -46,7 +38,7 @@ def _drive(corpus: str) -> Iterator[Measure]:
         time.sleep(0.01)
 
     def drawn(change: Callable[[int], object], value: int) -> float:
-        return 1000 * _cpu(lambda: (change(value), application.processEvents()))
+        return 1000 * cpu_seconds(lambda: (change(value), application.processEvents()))
 
     drawn(inspection.seek, 1)
     for tab in (0, 2):
@@ -58,11 +50,10 @@ def _drive(corpus: str) -> Iterator[Measure]:
     yield "a frame of panning the 200 × 500 matrix", mean(times), "ms"
     with tempfile.TemporaryDirectory() as folder:
         figure = Figure({"Lexicon": inspection.results["lexicon"]})
-        yield "exporting it as PDF", _cpu(export, figure, Path(folder, "a.pdf")), "s"
+        yield "exporting it as PDF", cpu_seconds(export, figure, Path(folder, "a.pdf")), "s"
     window.close()
-    unit = 2**20 if sys.platform == "darwin" else 2**10
     for name, who in (("window", resource.RUSAGE_SELF), ("engine", resource.RUSAGE_CHILDREN)):
-        yield f"peak memory of the {name}", resource.getrusage(who).ru_maxrss / unit, "MB"
+        yield f"peak memory of the {name}", peak_megabytes(who), "MB"
 
 
 def measure() -> Iterator[Measure]:
@@ -72,18 +63,16 @@ def measure() -> Iterator[Measure]:
     from groundtree.engine.labs.words.settings import InputSettings, Mechanism
 
     corpus = "wordlearning" if (data_folder() / "wordlearning").exists() else "child-like"
-    module = [sys.executable, "-m", __name__, corpus]
-    variables = os.environ | {"QT_QPA_PLATFORM": "offscreen"}
-    yield from json.loads(
-        subprocess.check_output(module, cwd=Path(__file__).parents[1], env=variables)
-    )
+    yield from in_own_process(__name__, corpus)
     engine.evaluate("word-learner", pairs=10)
     for pairs in (10_000, 100_000):
         heard = read_experience(corpus, InputSettings(), pairs, 0)
         coded = encode(heard.pairs, heard.lexicon)
-        yield f"learning {pairs:,} pairs of {corpus}", _cpu(learn, coded, Mechanism()), "s"
+        yield f"learning {pairs:,} pairs of {corpus}", cpu_seconds(learn, coded, Mechanism()), "s"
         del heard, coded
-        taken = _cpu(engine.evaluate, "word-learner", corpus, pairs=pairs, listener=lambda _: None)
+        taken = cpu_seconds(
+            engine.evaluate, "word-learner", corpus, pairs=pairs, listener=lambda _: None
+        )
         yield "the same with reading and scoring", taken, "s"
         command = ["evaluate", "word-learner", "--data", corpus, f"--set=pairs={pairs}"]
         before = _children()
@@ -94,4 +83,4 @@ def measure() -> Iterator[Measure]:
 
 
 if __name__ == "__main__":
-    print(json.dumps(list(_drive(sys.argv[1]))))
+    report(_drive(sys.argv[1]))

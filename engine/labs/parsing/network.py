@@ -4,7 +4,8 @@ Axes: T actions, W words, S sentences, A kinds of action, V tokens, d word size,
 """
 
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -103,9 +104,22 @@ class Rnng(nn.Module):
     def drop(self, values: Tensor) -> Tensor:
         return dropout(values, self.dropout) if self.training else values
 
-    def read(self, tokens: Ints, lengths: Ints) -> Reading:
+    def _embeddings(self) -> Tensor:
         # Adding the spelling class lets rare words share what is learned about unknown ones.
-        embeddings = self.word_vectors + self.class_vectors.index_select(0, self.token_classes)
+        return self.word_vectors + self.class_vectors.index_select(0, self.token_classes)
+
+    @cached_property
+    def tables(self) -> tuple[Tensor, Tensor]:
+        """For inference: the embeddings [V, d], and a copy [d, V] that multiplies few rows fast."""
+        embeddings = self._embeddings().detach()
+        return embeddings, embeddings.T.contiguous()
+
+    def train(self, mode: bool = True) -> Self:
+        vars(self).pop("tables", None)  # the weights are about to change, or just have
+        return super().train(mode)
+
+    def read(self, tokens: Ints, lengths: Ints) -> Reading:
+        embeddings = self.tables[0] if torch.is_inference_mode_enabled() else self._embeddings()
         return Reading(embeddings, self.drop(self.rows(embeddings, tokens)))
 
     def after_labels(self) -> State | None:

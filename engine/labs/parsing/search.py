@@ -50,8 +50,7 @@ class _Search:
         self.tokens = np.concatenate(sentences)
         self.lengths = np.array([len(sentence) for sentence in sentences])
         self.stacks = Stacks(network, network.read(self.tokens, self.lengths), self.lengths)
-        # Stored column by column, the table multiplies a few rows at a time much faster.
-        self.every = self.stacks.reading.embeddings.T.contiguous()  # [d, V]
+        self.every = network.tables[1]
         self.common = self.every[:, :_COMMON].contiguous()
 
     def _word_log_probs(self, summary: Tensor, nodes: Ints, needed: Floats) -> Floats:

@@ -25,7 +25,7 @@ from groundtree.engine.results.surprisal import (
     Track,
 )
 from groundtree.engine.surprisal.design import listed
-from groundtree.engine.surprisal.language import END, LanguageModel, Trace, bits, stand_ins
+from groundtree.engine.surprisal.language import END, LanguageModel, Trace, bits, score, stand_ins
 from groundtree.engine.surprisal.options import SurprisalOptions
 from groundtree.engine.surprisal.scoring import SHIPPED, Member, Scorer, item_input
 
@@ -120,19 +120,22 @@ def _inspect_sentences(scorer: Scorer, sentences: list[Sentence], chosen: int) -
     if not 0 <= chosen < len(sentences):
         raise InputError(f"there are {len(sentences)} sentences, so that one cannot be chosen")
     members, options = scorer.members, scorer.options
-    traces = {m.name: [m.model.trace(sentence, options) for sentence in sentences] for m in members}
-    tracks = (_track(m, sentences, [trace.log_probs for trace in traces[m.name]]) for m in members)
+    # Only the chosen sentence is shown in detail; the others are scored together, which is cheaper.
+    followed, tracks = {m.name: m.model.trace(sentences[chosen], options) for m in members}, []
+    for member in members:
+        log_probs = score(member.model, sentences[:chosen] + sentences[chosen + 1 :], options)
+        log_probs.insert(chosen, followed[member.name].log_probs)
+        tracks.append(_track(member, sentences, log_probs))
     found = Surprisals(tuple((*s.tokens, END) for s in sentences), tuple(tracks), chosen)
-    tokens, followed = found.sentences[chosen], {name: own[chosen] for name, own in traces.items()}
+    tokens = found.sentences[chosen]
     parser = next((m for m in members if followed[m.name].analyses), None)
     lstm = next((m for m in members if followed[m.name].units is not None), None)
     readings = _readings(parser, followed[parser.name] if parser else None, tokens)
+    traces = [lstm.model.trace(sentence, options) for sentence in sentences] if lstm else []
     results: dict[str, Result] = {
         "surprisal": found,
         "parses": readings,
-        "units": _units(
-            lstm, traces[lstm.name] if lstm else [], chosen, tokens[:-1], options.units
-        ),
+        "units": _units(lstm, traces, chosen, tokens[:-1], options.units),
         "beam": LeadingReadings(readings.tokens, readings.stand_ins, readings.beams),
         "next": _expectations(members, followed, tokens),
         "totals": _totals(found),
