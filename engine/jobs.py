@@ -33,6 +33,13 @@ def inspection(query: Query) -> Iterator[Inspected]:
     yield load(query.model, snapshot=query.snapshot).inspect(query, options, rival)
 
 
+def inspection_on_screen(query: Query) -> Iterator[Inspected]:
+    options = _options(query.model, query.options)
+    if early := load(query.model, snapshot=query.snapshot).preview(query, options):
+        yield early
+    yield from inspection(query)
+
+
 def prediction(
     model: str | Path, data: str, options: Mapping[str, Any], device: str
 ) -> Iterator[Event]:

@@ -61,6 +61,10 @@ class Model(ABC):
     def inspect(self, query: Query, options: Any, rival: Inspected | None) -> Inspected:
         """`rival` is what the model named by `query.compare` made of the same input."""
 
+    def preview(self, query: Query, options: Any) -> Inspected | None:
+        """What can be shown at once, where `inspect` would keep the user waiting."""
+        return None
+
     @abstractmethod
     def predict(self, data: str, options: Any) -> Iterator[Event]:
         """Yield `Output` for every input, in order."""

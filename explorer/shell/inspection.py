@@ -73,7 +73,10 @@ class Inspection(QObject):
 
     def pose(self, query: Query, at_step: int | None = None) -> None:
         self.query = query
-        older, self.job = self.job, Job(f"Running {self.spec.id}", jobs.inspection, self.query)
+        older, self.job = (
+            self.job,
+            Job(f"Running {self.spec.id}", jobs.inspection_on_screen, self.query),
+        )
         if older:
             older.cancel()
         self.job.heard.connect(partial(self._show, at_step))

@@ -30,6 +30,7 @@ from groundtree.engine.surprisal.options import SurprisalOptions
 from groundtree.engine.surprisal.scoring import SHIPPED, Member, Scorer, item_input
 
 _LIKELIEST, _UNITS_SHOWN = 8, 12
+_SLOW = "rnng"
 _REPORT_VIEWS = {"Means": "conditions", "Regions": "regions", "Pairs": "pairs"}
 
 
@@ -157,17 +158,30 @@ def _inspect_sentences(scorer: Scorer, sentences: list[Sentence], chosen: int) -
 
 def _names_data(text: str) -> bool:
     """A table's suffix, or a slash after the name of a folder or a data set."""
+    if len(text) >= 250 or "\n" in text:
+        return False
+    text = text.strip()
     is_table = format_suffix(Path(text)) in SUFFIXES and (
         " " not in text or Path(text).expanduser().is_file()
     )
     return is_table or (text.endswith("/") and " " not in text and len(text) > 1)
 
 
+def preview_text(
+    name: str, model: LanguageModel, query: Query, options: SurprisalOptions
+) -> Inspected | None:
+    """Without the RNNG, whose search takes ten times as long as all the rest."""
+    if options.beside != "auto" or query.compare or _names_data(query.text):
+        return None
+    quick = ",".join(other for other in SHIPPED if other != _SLOW)
+    found = inspect_text(name, model, query, replace(options, beside=quick))
+    return replace(found, summary=f"{found.summary} · {_SLOW} is still parsing…")
+
+
 def inspect_text(
     name: str, model: LanguageModel, query: Query, options: SurprisalOptions
 ) -> Inspected:
-    text, report = query.text, None
-    is_data = len(text) < 250 and "\n" not in text and _names_data(text.strip())
+    text, report, is_data = query.text, None, _names_data(query.text)
     scorer = Scorer(name, model, options, "cpu", () if is_data else SHIPPED, query.compare)
     if is_data:
         design, notes = scorer.design(text.strip().removesuffix("/"), seed=0)

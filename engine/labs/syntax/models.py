@@ -11,7 +11,7 @@ from groundtree.engine.corpora.stimuli import MAX_TOKENS, Sentence
 from groundtree.engine.errors import InputError
 from groundtree.engine.events import Event, Inspected, Learned, Progress
 from groundtree.engine.files import write_file
-from groundtree.engine.labs.syntax.inspection import inspect_text
+from groundtree.engine.labs.syntax.inspection import inspect_text, preview_text
 from groundtree.engine.labs.syntax.lstm import LstmNetwork, LstmTask
 from groundtree.engine.labs.syntax.ngram import KneserNey
 from groundtree.engine.labs.syntax.settings import LstmSettings, NgramSettings
@@ -49,6 +49,9 @@ class SequenceModel(Model):
         self, query: Query, options: SurprisalOptions, rival: Inspected | None
     ) -> Inspected:
         return inspect_text(self.name, self, query, options)
+
+    def preview(self, query: Query, options: SurprisalOptions) -> Inspected | None:
+        return preview_text(self.name, self, query, options)
 
     def predict(self, data: str, options: SurprisalOptions) -> Iterator[Event]:
         return Scorer(self.name, self, options, self.device).predict(data)

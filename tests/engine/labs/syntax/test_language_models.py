@@ -10,8 +10,10 @@ import torch
 
 import tiny_transformers
 from groundtree import engine
+from groundtree.engine import jobs
 from groundtree.engine.corpora.stimuli import Sentence
 from groundtree.engine.labs.syntax.ngram import KneserNey
+from groundtree.engine.model import Query
 from groundtree.engine.surprisal.language import load_language_model, score
 from groundtree.engine.surprisal.options import Search
 
@@ -180,3 +182,10 @@ def test_the_views_of_a_sentence_agree():
     for before, beam in zip(parses.beams, parses.beams[1:], strict=False):
         assert sum(reading.share for reading in beam) == pytest.approx(1)
         assert all(each.brackets.startswith(before[each.parent].brackets) for each in beam)
+
+
+def test_the_window_first_gets_the_quick_models_with_their_final_numbers():
+    early, whole = jobs.inspection_on_screen(Query("ngram", "The dog [barks/bark].", choice=1))
+    first, last = (found.results["surprisal"].tracks for found in (early, whole))
+    assert [track.model for track in last] == ["ngram", "lstm-lm", "rnng"]
+    assert first == last[:2]
