@@ -6,7 +6,7 @@ A field is declared as `name: Annotated[type, Meta(description=..., ge=..., le=.
 import dataclasses
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, TypeVar, get_type_hints
+from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta
@@ -85,9 +85,13 @@ def build(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
 
 def with_defaults(kind: type, **defaults: Any) -> type:
     """The same settings, for a model that is best started from other values."""
-    hints = get_type_hints(kind, include_extras=True)
+    hints = {field.name: field.type for field in dataclasses.fields(kind)}
     changed = [(name, hints[name], value) for name, value in defaults.items()]
-    return dataclasses.make_dataclass(kind.__name__, changed, bases=(kind,), frozen=True)
+    # The methods are inherited, as making them for every model would slow each start.
+    inherited: dict[str, Any] = {"eq": False, "repr": False, "namespace": {"__doc__": kind.__doc__}}
+    return dataclasses.make_dataclass(
+        kind.__name__, changed, bases=(kind,), frozen=True, **inherited
+    )
 
 
 def check_seed(seed: int) -> int:

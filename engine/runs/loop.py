@@ -5,7 +5,6 @@ continues exactly as the interrupted one would have.
 """
 
 import math
-import time
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Protocol
@@ -14,14 +13,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Learned, Note, Progress
+from groundtree.engine.events import Event, Progress
 from groundtree.engine.runs import checkpoints
 from groundtree.engine.runs.devices import autocast
 from groundtree.engine.runs.folder import History, Run
+from groundtree.engine.runs.ledger import Ledger, finite
 from groundtree.engine.settings import TrainingSettings
 
-CHECKPOINT_SECONDS = 20
 _POINTS_ON_CURVE = 300
 
 
@@ -82,15 +80,6 @@ def snapshot_steps(steps: int, count: int, power: float = 2) -> set[int]:
     return {math.ceil(share * steps) for share in shares}
 
 
-def restore(run: Run, network: nn.Module, optimizer: torch.optim.Optimizer) -> int:
-    """From the run's checkpoint, or else its last snapshot. Return the number of steps done."""
-    if run.checkpoint.exists():
-        return checkpoints.load_checkpoint(run.checkpoint, network, optimizer)
-    if step := max(run.snapshots(), default=0):
-        checkpoints.load_weights(run.weights(step), network)
-    return step
-
-
 def _latest(history: History) -> str:
     values = {name: value for row in history for name, value in row.items()}
     shown = [name for name in values if name == "loss" or name.startswith("dev_")][:2]
@@ -100,48 +89,25 @@ def _latest(history: History) -> str:
 def fit(task: Task, settings: TrainingSettings, seed: int, run: Run) -> Iterator[Event]:
     """Train, or go on from the run's last checkpoint. Closing the iterator saves a checkpoint."""
     network = task.network
-    optimizer = make_optimizer(network, settings)
-    step = restore(run, network, optimizer)
-    history = [row for row in run.history() if row["step"] <= step]
-    saved_at = time.monotonic()
-    began = saved_at - (history[-1]["seconds"] if history else 0)
-
-    def save() -> float:
-        run.write_history(history)
-        checkpoints.save_checkpoint(run.checkpoint, network, optimizer, step)
-        return time.monotonic()
-
+    ledger = Ledger(run, network, optimizer := make_optimizer(network, settings))
     validating = snapshot_steps(settings.steps, settings.snapshots)
     interval = max(5, settings.steps // _POINTS_ON_CURVE)
     losses: list[Tensor] = []
-    yield Learned(list(history), run.snapshots())
-    if step:
-        more = step < settings.steps
-        yield Note(f"resuming after step {step}" if more else "this run is already finished")
-    while step < settings.steps:
-        step += 1
+
+    def take(step: int) -> Iterator[Event]:
         losses.append(take_step(task, optimizer, settings, seed, step))
-        events: list[Event] = []
         if step % interval == 0 or step in validating:
-            row = {"step": step, "loss": torch.stack(losses).mean().item()}
+            row = {"step": step, "loss": finite(torch.stack(losses).mean().item(), step)}
             losses.clear()
-            if not math.isfinite(row["loss"]):
-                raise InputError(f"training diverged by step {step}; try a lower learning_rate")
             if step in validating:
                 network.eval()
                 metrics = task.validate()
                 decisive = next(iter(metrics))
                 checkpoints.save_weights(run.weights(step), network)
-                if all(metrics[decisive] >= old.get(decisive, -math.inf) for old in history):
+                if all(metrics[decisive] >= old.get(decisive, -math.inf) for old in ledger.history):
                     checkpoints.save_weights(run.weights(), network)
                 row |= metrics
-            history.append(row | {"seconds": round(time.monotonic() - began, 1)})
-            if step in validating or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                saved_at = save()
-            events.append(Learned(list(history), run.snapshots()))
-        try:
-            yield from events
-            yield Progress(step, settings.steps, _latest(history))
-        except GeneratorExit:
-            save()
-            raise
+            yield ledger.enter(row, saves=step in validating)
+        yield Progress(step, settings.steps, _latest(ledger.history))
+
+    return ledger.through(settings.steps, take)

@@ -8,9 +8,10 @@ from typing import Any
 from groundtree.engine import catalog
 from groundtree.engine.events import Event, Progress
 from groundtree.engine.model import Model, implementation
+from groundtree.engine.runs import loop
 from groundtree.engine.runs.folder import Run
 from groundtree.engine.runs.training import DEFAULT_SEED, training
-from groundtree.engine.settings import build
+from groundtree.engine.settings import TrainingSettings, build
 
 _STEPS_BETWEEN_CHANCES = 20
 
@@ -36,3 +37,14 @@ def trial(
         run = Run(Path(folder))
         yield from as_one_step(training(model, run.path, data, values, seed, "auto"), at)
         return implementation(spec)(build(spec.settings, run.record().settings), run, None, "auto")
+
+
+def practising(
+    task: loop.Task, settings: TrainingSettings, seed: int, title: str
+) -> Iterator[Event]:
+    """For a network that is no model of the catalogue. Its last weights are the ones used."""
+    optimizer = loop.make_optimizer(task.network, settings)
+    for step in range(1, settings.steps + 1):
+        loop.take_step(task, optimizer, settings, seed, step)
+        yield Progress(step, settings.steps, title)
+    task.network.eval()

@@ -15,7 +15,7 @@ from groundtree.engine.results.curves import Means
 from groundtree.engine.surprisal.design import Design, levels
 from groundtree.engine.surprisal.language import Floats
 from groundtree.engine.surprisal.statistics import (
-    Estimate,
+    Interval,
     by_item,
     is_crossed,
     mean_of,
@@ -52,7 +52,7 @@ def tokens_in(design: Design, index: int, regions: Sequence[str]) -> list[int]:
     return [at for region, _, own in stimulus.words() if region.name in regions for at in own]
 
 
-def series_of(name: str, style: int, estimates: Mapping[int, Estimate]) -> Series:
+def series_of(name: str, style: int, estimates: Mapping[int, Interval]) -> Series:
     """`estimates` are keyed by their places along the axis."""
     mean, low, high, n = zip(*estimates.values(), strict=True)
     return Series(name, tuple(estimates), mean, style, low, high, tuple(f"n = {x:,}" for x in n))
@@ -126,7 +126,7 @@ class Summary:
             plots[name] = self._over(self.design.by, self.groups, grouped)
         return _side_by_side(plots, caption)
 
-    def _over(self, label: str, names: Sequence[str], means: list[dict[str, Estimate]]) -> Means:
+    def _over(self, label: str, names: Sequence[str], means: list[dict[str, Interval]]) -> Means:
         """A line for each condition."""
         series = tuple(
             series_of(condition, style, placed)
@@ -181,7 +181,7 @@ class Summary:
         values = self.measures[name]
         return [values[bad] - values[good] > TIE for good, bad in self.design.pairs]
 
-    def accuracy(self, name: str) -> dict[str, Estimate]:
+    def accuracy(self, name: str) -> dict[str, Interval]:
         groups: dict[str, list[bool]] = {group: [] for group in self.groups}
         for (good, _), is_right in zip(self.design.pairs, self.outcomes(name), strict=True):
             groups[self.design.groups[good]].append(is_right)

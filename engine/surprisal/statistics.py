@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from groundtree.engine.results import estimates
+from groundtree.engine.results.estimates import Estimate
 
 Key = TypeVar("Key", bound=Hashable)
 
 
-class Estimate(NamedTuple):
+class Interval(NamedTuple):
     """The interval has no width if there is a single observation."""
 
     mean: float
@@ -20,19 +20,19 @@ class Estimate(NamedTuple):
     n: int
 
 
-def mean_of(values: Sequence[float], widening: float = 1) -> Estimate:
+def mean_of(values: Sequence[float], widening: float = 1) -> Interval:
     """With Student's t interval."""
-    mean, margin, n = estimates.Estimate.of(values)
+    mean, margin, n = Estimate.of(values)
     half = widening * (margin or 0)
-    return Estimate(mean, mean - half, mean + half, n)
+    return Interval(mean, mean - half, mean + half, n)
 
 
-def rate_of(outcomes: Sequence[bool]) -> Estimate:
+def rate_of(outcomes: Sequence[bool]) -> Interval:
     """With Wilson's interval."""
     rate, n, z = float(np.mean(outcomes)), len(outcomes), 1.959964
     centre, shrinking = rate + z * z / (2 * n), 1 + z * z / n
     half = z * (rate * (1 - rate) / n + z * z / (4 * n * n)) ** 0.5
-    return Estimate(
+    return Interval(
         rate, max(0, (centre - half) / shrinking), min(1, (centre + half) / shrinking), n
     )
 
@@ -54,7 +54,7 @@ def is_crossed(cells: Mapping[Key, Mapping[str, float]]) -> bool:
     return len(cells) > 1 and len({frozenset(items) for items in cells.values()}) == 1
 
 
-def means_of(cells: Mapping[Key, Mapping[str, float]], within: bool) -> dict[Key, Estimate]:
+def means_of(cells: Mapping[Key, Mapping[str, float]], within: bool) -> dict[Key, Interval]:
     """Intervals `within` items (Cousineau's, with Morey's correction) need a crossed design."""
     if not (within and is_crossed(cells)):
         return {condition: mean_of(list(items.values())) for condition, items in cells.items()}

@@ -1,15 +1,13 @@
 """Training into a run folder. A resumed run keeps its lesson, but starts fresh episodes."""
 
 import hashlib
-import math
-import time
 from collections.abc import Iterator, Sequence
 
 import torch
 
 from groundtree.engine import catalog
 from groundtree.engine.errors import InputError, quote
-from groundtree.engine.events import Event, Learned, Note, Progress
+from groundtree.engine.events import Event, Progress
 from groundtree.engine.labs.agent.curriculum import lessons
 from groundtree.engine.labs.agent.learner import FRAMES_IN_ROUND, Learner
 from groundtree.engine.labs.agent.network import Network
@@ -18,7 +16,8 @@ from groundtree.engine.labs.agent.settings import GENERATED, AgentSettings
 from groundtree.engine.runs import checkpoints
 from groundtree.engine.runs.devices import choose_device
 from groundtree.engine.runs.folder import Data, Run
-from groundtree.engine.runs.loop import CHECKPOINT_SECONDS, restore, snapshot_steps
+from groundtree.engine.runs.ledger import Ledger, finite
+from groundtree.engine.runs.loop import snapshot_steps
 
 _DEV_EPISODES = 200
 _ROUNDS_IN_POINT = 5
@@ -57,43 +56,25 @@ class AgentTrainer:
 
     def fit(self, run: Run) -> Iterator[Event]:
         settings, network = self.settings, self.network
-        history = run.history()
-        learner = Learner(network, settings, self.course, [self.seed, len(history)])
-        step = restore(run, network, learner.optimizer)
-        history = [row for row in history if row["step"] <= step]
-        latest = history[-1] if history else {"lesson": 1, "seconds": 0}
-        learner.school.lesson = int(latest["lesson"]) - 1
-        saved_at, began = time.monotonic(), time.monotonic() - latest["seconds"]
+        learner = Learner(network, settings, self.course, [self.seed, len(run.history())])
+        ledger = Ledger(run, network, learner.optimizer)
+        learner.school.lesson = int(ledger.history[-1]["lesson"]) - 1 if ledger.history else 0
         keeping = snapshot_steps(settings.steps, settings.snapshots, power=1.5)
-        yield Learned(list(history), run.snapshots())
-        if step:
-            yield Note(
-                f"resuming after step {step}" if step < settings.steps else "already finished"
+
+        def take(step: int) -> Iterator[Event]:
+            loss, lesson = (
+                finite(sum(learner.learn(step).values()), step),
+                learner.school.lesson + 1,
             )
-        try:
-            while step < settings.steps:
-                loss = sum(learner.learn(step + 1).values())
-                step += 1
-                if not math.isfinite(loss):
-                    raise InputError(f"training diverged by step {step}; try a lower learning_rate")
-                if step % _ROUNDS_IN_POINT == 0 or step in keeping:
-                    latest = {"step": step, "success": learner.actor.take_success(), "loss": loss}
-                    latest |= {"lesson": learner.school.lesson + 1}
-                    if step in keeping:
-                        latest["dev_success"] = success(network, self.dev)
-                        for path in (run.weights(step), run.weights()):  # the last is kept
-                            checkpoints.save_weights(path, network)
-                    history.append(latest | {"seconds": round(time.monotonic() - began, 1)})
-                    if step in keeping or time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                        run.write_history(history)
-                        checkpoints.save_checkpoint(
-                            run.checkpoint, network, learner.optimizer, step
-                        )
-                        saved_at = time.monotonic()
-                    yield Learned(list(history), run.snapshots())
-                text = f"lesson {latest['lesson']:.0f}, success {latest.get('success', 0):.2f}"
-                yield Progress(step, settings.steps, text)
-        except GeneratorExit:
-            run.write_history(history)
-            checkpoints.save_checkpoint(run.checkpoint, network, learner.optimizer, step)
-            raise
+            if step % _ROUNDS_IN_POINT == 0 or step in keeping:
+                row = {"step": step, "success": learner.actor.take_success(), "loss": loss}
+                row["lesson"] = lesson
+                if step in keeping:
+                    row["dev_success"] = success(network, self.dev)
+                    for path in (run.weights(step), run.weights()):  # the last is kept
+                        checkpoints.save_weights(path, network)
+                yield ledger.enter(row, saves=step in keeping)
+            rate = ledger.history[-1]["success"] if ledger.history else 0
+            yield Progress(step, settings.steps, f"lesson {lesson}, success {rate:.2f}")
+
+        return ledger.through(settings.steps, take)

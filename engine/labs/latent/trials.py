@@ -18,6 +18,7 @@ from groundtree.engine.labs.latent.training import ClassifierTask
 from groundtree.engine.runs.checkpoints import load_weights
 from groundtree.engine.runs.devices import choose_device
 from groundtree.engine.runs.folder import Run
+from groundtree.engine.runs.trials import as_one_step
 from groundtree.engine.settings import build
 
 _QUICK: dict[str, Any] = {"steps": 20, "size": 16, "batch_size": 16, "snapshots": 1, "dev_size": 20}
@@ -29,7 +30,7 @@ _data = lru_cache(maxsize=1)(TrainingData.read)
 def trained(
     model: str, data: str, values: Mapping[str, Any], at: Progress, quick: bool, seed: int = 1
 ) -> Generator[Progress, None, Predictor]:
-    """As `groundtree train` would leave it. Progress is repeated so that the job can be stopped."""
+    """As `groundtree train` would leave it, but reading the data once for many models."""
     kind = catalog.find(model)[0].settings
     known = {field.name for field in fields(kind)}
     chosen = {**values, **(_QUICK if quick else {})}
@@ -41,8 +42,6 @@ def trained(
         return LinearTrainer(found, settings, seed, svm=model == "svm").learn()
     task = ClassifierTask(found, settings, seed, choose_device("auto"))
     with tempfile.TemporaryDirectory() as folder:
-        for event in task.fit(run := Run(Path(folder))):
-            if isinstance(event, Progress) and event.done % 20 == 0:
-                yield at
+        yield from as_one_step(task.fit(run := Run(Path(folder))), at)
         load_weights(run.weights(), task.network)
     return task.network.eval()

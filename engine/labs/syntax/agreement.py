@@ -19,11 +19,11 @@ from groundtree.engine.corpora.treebank import read_treebank
 from groundtree.engine.events import Event, Metrics, Progress, Report
 from groundtree.engine.labs.syntax.lstm import LstmNetwork
 from groundtree.engine.labs.syntax.settings import LstmSettings
-from groundtree.engine.labs.syntax.trials import practising
 from groundtree.engine.nn.vocabulary import Vocabulary
 from groundtree.engine.results import Column, Result, Row, Table
 from groundtree.engine.results.curves import Means
 from groundtree.engine.runs.batches import Mixture
+from groundtree.engine.runs.trials import practising
 from groundtree.engine.surprisal.design import Design
 from groundtree.engine.surprisal.language import load_language_model
 from groundtree.engine.surprisal.options import DesignOptions, SurprisalOptions

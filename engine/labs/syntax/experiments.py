@@ -17,10 +17,10 @@ from groundtree.engine.labs.syntax.judge import Judge, matthews, threshold_for
 from groundtree.engine.labs.syntax.judge_training import JudgeTask
 from groundtree.engine.labs.syntax.models import LstmModel
 from groundtree.engine.labs.syntax.settings import JudgeSettings
-from groundtree.engine.labs.syntax.trials import practising
 from groundtree.engine.labs.syntax.unsupervised import NAMES, unsupervised_scores
 from groundtree.engine.model import load
 from groundtree.engine.results import Cell, Column, Row, Table
+from groundtree.engine.runs.trials import practising
 from groundtree.engine.surprisal.language import Grammar, load_language_model
 from groundtree.engine.surprisal.options import Search
 

@@ -12,9 +12,9 @@ from torch.nn import functional
 from groundtree.engine.events import Event, Metrics, Report
 from groundtree.engine.labs.syntax import questions
 from groundtree.engine.labs.syntax.questions import ASK, STATE, WORDS, Pair, Phrase, leaves
-from groundtree.engine.labs.syntax.trials import practising
 from groundtree.engine.results import Column, Points, Row, Series, Table
 from groundtree.engine.runs.batches import padded
+from groundtree.engine.runs.trials import practising
 from groundtree.engine.settings import TrainingSettings
 
 # Whether the encoder and the decoder follow trees.

@@ -1,5 +1,6 @@
 """A job's events in a terminal: results on standard output, the rest on standard error."""
 
+import json
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -7,6 +8,7 @@ from contextlib import closing
 from typing import Any, cast
 
 from groundtree.engine.events import Event, Metrics, Note, Output, Progress, Report
+from groundtree.engine.results import Table
 
 _QUIET_SECONDS = 15  # between two lines of progress in a log file
 
@@ -68,3 +70,24 @@ def metrics_text(metrics: Metrics) -> str:
         f"{name:{width}}  {f'{value:.4f}' if isinstance(value, float) else value}"
         for name, value in metrics.items()
     )
+
+
+def print_json(content: object) -> None:
+    print(json.dumps(content, ensure_ascii=False))
+
+
+def print_table(table: Table, as_json: bool) -> None:
+    if as_json:
+        names = [column.name for column in table.columns]
+        print_json([dict(zip(names, row, strict=True)) for row in table.rows])
+    else:
+        print(table.text())
+
+
+def print_report(report: Report | None, as_json: bool) -> None:
+    assert report
+    if as_json:
+        print_json(report.metrics)
+    else:
+        tables = (f"{title}\n{result.text()}" for title, result in report.results.items())
+        print(report.headline, metrics_text(report.metrics), *tables, sep="\n\n")

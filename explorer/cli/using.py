@@ -1,0 +1,176 @@
+"""The commands that use a trained model."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from groundtree.engine import catalog, jobs, verbs, workspace
+from groundtree.engine.errors import InputError
+from groundtree.engine.events import Inspected
+from groundtree.engine.model import Query
+from groundtree.engine.results import Column, Result, Table
+from groundtree.engine.runs.folder import Run
+from groundtree.engine.settings import fields
+from groundtree.explorer.cli.arguments import (
+    Compare,
+    Device,
+    Gold,
+    Input,
+    Json,
+    Model,
+    Moves,
+    Rank,
+    Seed,
+    Snapshot,
+    Values,
+    by_name,
+)
+from groundtree.explorer.cli.terminal import follow, print_json, print_report, say
+
+
+def _named(model: str) -> str:
+    if model in catalog.specs() and Run(Path(model)).exists:
+        say(f"using the shipped {model}; write ./{model} for the folder of that name")
+    return model
+
+
+def _inspected(query: Query) -> Inspected:
+    return next(jobs.inspection(query))
+
+
+def models(model: Annotated[str, typer.Argument()] = "", as_json: Json = False) -> None:
+    """List the models, or describe one with its views and settings."""
+    spec = catalog.find(model)[0] if model else None
+    listed = [entry for entry in verbs.models() if not spec or entry["id"] == spec.id]
+    if as_json:
+        print_json(listed)
+        return
+    names = "id", "lab", "summary"
+    rows = tuple(tuple(entry[name] for name in names) for entry in listed)
+    print(Table(tuple(map(Column, names)), rows).text())
+    if spec:
+        print(f"\n{spec.citation}\n\nViews: {', '.join(view.name for view in spec.views)}")
+        for heading, kind in (("option", spec.options), ("training setting", spec.settings)):
+            rows = tuple((f.name, str(f.default), f.help) for f in fields(kind))
+            print("\n" + Table(tuple(map(Column, (heading, "default", "meaning"))), rows).text())
+
+
+def inspect(
+    model: Model,
+    text: Input,
+    gold: Gold = "",
+    moves: Moves = "",
+    rank: Rank = 1,
+    compare: Compare = "",
+    snapshot: Snapshot = None,
+    values: Values = None,
+    as_json: Json = False,
+) -> None:
+    """Print what a model makes of one input."""
+    made = tuple(moves.split())
+    found = _inspected(
+        Query(_named(model), text, gold, made, rank - 1, compare, snapshot, by_name(values))
+    )
+    if as_json:
+        print_json({name: result.json() for name, result in found.results.items()})
+        return
+    print(found.summary)
+    for view in catalog.find(model)[0].views:
+        if view.printed and view.name in found.results:
+            print(f"\n{view.title}\n{found.results[view.name].text()}")
+
+
+def figure(
+    model: Annotated[str, typer.Argument(help="A model's id, a run folder, or a workspace.")],
+    output: Annotated[
+        list[Path],
+        typer.Option("-o", "--output", help=".pdf .svg .png .tex .csv .json .mrg .gif .mp4"),
+    ],
+    text: Annotated[str | None, typer.Argument(metavar="[INPUT]", help="For a model.")] = None,
+    view: Annotated[list[str] | None, typer.Option(help="Repeat it for several panels.")] = None,
+    step: Annotated[
+        int | None, typer.Option(help="Position on the timeline; 0 is its start.")
+    ] = None,
+    each_step: Annotated[bool, typer.Option("--each-step", help="A PDF page a step.")] = False,
+    filmstrip: Annotated[int, typer.Option(help="This many steps, side by side.")] = 0,
+    width: Annotated[str, typer.Option(help="auto, column, page, slide, or as in 8.5cm.")] = "",
+    dpi: Annotated[int, typer.Option(help="Resolution of a PNG.")] = 300,
+    outline: Annotated[bool, typer.Option("--outline", help="Draw text as shapes.")] = False,
+    gold: Gold = "",
+    moves: Moves = "",
+    rank: Rank = 1,
+    compare: Compare = "",
+    snapshot: Snapshot = None,
+    values: Values = None,
+) -> None:
+    """Export views of one input, or a workspace's figure. Each file's suffix picks its format."""
+    from groundtree.explorer.export import Figure
+    from groundtree.explorer.export.files import FILMS, exporting, format_of
+
+    suffixes = set(map(format_of, output))
+    if text is None:
+        if model in catalog.specs() or Path(model).is_dir():
+            raise InputError(f"give {model} an INPUT; only a workspace needs none")
+        if any((view, gold, moves, rank > 1, compare, snapshot, values, step is not None)):
+            raise InputError("a workspace holds its own inputs, views and steps")
+        composition = workspace.figure_of(workspace.read(Path(model).expanduser()))
+        report = follow(workspace.composing(composition.panels), "composing")
+        assert report
+        drawn = Figure.composed(composition, report.results)
+    else:
+        made = tuple(moves.split())
+        query = Query(_named(model), text, gold, made, rank - 1, compare, snapshot, by_name(values))
+        is_stepped = bool(step is not None or each_step or filmstrip or suffixes & set(FILMS))
+        drawn = Figure(_panels(query, view or (), is_stepped), step)
+    drawn = replace(drawn, each_step=each_step, filmstrip=filmstrip, dpi=dpi, outline=outline)
+    for path in output:
+        follow(
+            exporting(replace(drawn, width=width or drawn.width), path.expanduser()), "exporting"
+        )
+
+
+def _panels(query: Query, names: Sequence[str], is_stepped: bool) -> dict[str, Result]:
+    spec = catalog.find(query.model)[0]
+    views, found = list(map(spec.view, names)), _inspected(query)
+    suited = [name for name, result in found.results.items() if result.steps or not is_stepped]
+    views = views or [spec.leading_view(suited)]
+    for wanted in views:
+        if wanted.name not in found.results:
+            raise InputError(f"the view {wanted.name} needs {wanted.needs or 'a run of the model'}")
+    return {wanted.title: found.results[wanted.name] for wanted in views}
+
+
+def predict(
+    model: Model,
+    path: Annotated[str, typer.Argument(help="A file, a folder or a data set's name.")],
+    values: Values = None,
+    device: Device = "auto",
+) -> None:
+    """Print one output for each input: brackets for parsers, CSV otherwise."""
+    follow(jobs.prediction(_named(model), path, by_name(values), device), "predicting")
+
+
+def sample(
+    model: Model,
+    count: Annotated[int, typer.Option("-n", "--count", help="How many to draw.")] = 10,
+    seed: Seed = 0,
+    values: Values = None,
+) -> None:
+    """Draw from a generative model: for a parser, sentences with their trees."""
+    follow(jobs.sampling(_named(model), count, by_name(values), seed), "sampling")
+
+
+def evaluate(
+    model: Model,
+    data: Annotated[str | None, typer.Option(help="Default: the model's generated task.")] = None,
+    seed: Seed = 0,
+    values: Values = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Score a model on a file, a folder or a named data set."""
+    events = jobs.evaluation(_named(model), data, by_name(values), seed, device)
+    print_report(follow(events, "evaluating"), as_json)
