@@ -48,7 +48,7 @@ def check_length(words: Words, place: str) -> Words:
 
 
 def expression_item(tokens: Words, order: Order | None, place: str) -> Item:
-    solved = listops.solve(tokens)
+    solved = listops.solve(check_length(tokens, place))
     return Item((tokens,), str(solved.value), (order or solved.order,), place)
 
 
@@ -88,7 +88,7 @@ def is_sentiment_tree(text: str) -> bool:
 
 
 def _label(text: str) -> str:
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", plain_name(text))
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", plain_name(text).removesuffix("."))
 
 
 def _from_rows(rows: list[Row]) -> Labelled:

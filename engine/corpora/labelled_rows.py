@@ -19,6 +19,7 @@ from groundtree.engine.corpora.spreadsheet import (
     has_columns,
     has_header,
     parse_sheet,
+    unquoted,
 )
 from groundtree.engine.corpora.text import (
     filled_lines,
@@ -107,10 +108,18 @@ def _expression_rows(path: Path) -> Iterator[Row]:
         yield Row((text,), label, place)
 
 
+def _cells(line: str) -> list[str]:
+    """Quotation marks round a line on its own are the writer's, and not a spreadsheet's."""
+    if re.fullmatch(r'"[^\t]*"(?:\t"[^\t]*")+', line):
+        return [cell.replace('""', '"').strip() for cell in line[1:-1].split('"\t"')]
+    cells = [cell.strip() for cell in line.split("\t")]
+    return list(map(unquoted, cells)) if cells[1:] else cells
+
+
 def _bare_rows(path: Path) -> Iterator[Row]:
     """Without a header: a sentence alone, a sentence and its label in either order, or a label
     and two parses."""
-    rows = {place: list(map(str.strip, line.split("\t"))) for place, line in _filled(path)}
+    rows = {place: _cells(line) for place, line in _filled(path)}
     refuse_other_data(path, "sentences, with or without labels")
     width = len(next(iter(rows.values()), ()))
     for place, cells in rows.items():

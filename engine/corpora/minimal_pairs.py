@@ -85,8 +85,8 @@ def _is_marvin_linzen(text: str) -> bool:
 def _marvin_linzen(text: str, path: Path) -> Iterator[Stimulus]:
     """Of a negative polarity item's three sentences, the first and the last are the pair."""
     for number, line in _lines(text):
-        case, *sentences = line.strip().split("\t")
-        if len(sentences) not in (2, 3) or not all(map(str.strip, sentences)):
+        case, *sentences = map(str.strip, line.strip().split("\t"))
+        if len(sentences) not in (2, 3) or not all(sentences):
             raise InputError(f"{path}:{number}: expected a case, then two or three sentences")
         for condition, words in ((GOOD, sentences[0]), (BAD, sentences[-1])):
             cells = {"item": f"{_stem(path)}:{number}", "condition": condition}

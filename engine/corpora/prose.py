@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile
 
 from groundtree.engine.corpora.tokenize import tokenize
 
@@ -27,9 +28,7 @@ def sentences_in(paragraph: str) -> Iterator[tuple[str, ...]]:
     for end in range(1, len(tokens) + 1):
         following = next((token for token in tokens[end : end + 3] if token not in _QUOTES), "A")
         if end == len(tokens) or (tokens[end - 1] in _ENDS and following[0].isupper()):
-            words, start = tokens[start:end], end
-            while words and words[0] in _QUOTES:
-                words = words[1:]
+            words, start = list(dropwhile(_QUOTES.__contains__, tokens[start:end])), end
             marks = [at for at, word in enumerate(words) if word in '"“”']
             if (
                 len(marks) % 2

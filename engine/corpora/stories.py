@@ -8,7 +8,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from groundtree.engine.corpora.datasets import data_folder, files_under, is_paperwork, locate
-from groundtree.engine.corpora.text import format_suffix, read_text
+from groundtree.engine.corpora.text import format_suffix, read_lines, read_text
 from groundtree.engine.errors import InputError, quote, some
 
 MAX_SENTENCES, MAX_WORDS = 500, 40
@@ -68,6 +68,11 @@ def words_of(sentence: str) -> list[str]:
     return _WORD.findall(sentence)
 
 
+def _spaced(text: str) -> str:
+    """Text copied from a web page has no-break spaces."""
+    return text.replace("\xa0", " ")
+
+
 def _checked(text: str, place: str) -> str:
     if not 1 <= (count := len(words_of(text))) <= MAX_WORDS:
         raise InputError(
@@ -114,7 +119,7 @@ def _typed(lines: list[tuple[str, str]]) -> Story:
 
 def parse_story(text: str) -> Story:
     """Sentences, on one line or many, then perhaps a question, then perhaps its answer."""
-    story = _typed([(f"line {n}", line) for n, line in enumerate(text.splitlines(), 1)])
+    story = _typed([(f"line {n}", line) for n, line in enumerate(_spaced(text).splitlines(), 1)])
     if not story.sentences:
         raise InputError("write a story: a few sentences, then a question")
     if len(story.questions) > 1:
@@ -149,12 +154,12 @@ def _numbered(lines: list[tuple[str, str]]) -> Iterator[Story]:
             raise InputError(f"{place}: the line is numbered {number}, not {previous + 1} or 1")
         previous = number
         if not mark:  # tom_qa lists the observers' numbers after a tab
-            _append(sentences, re.sub(r"\t[\d\s]*$", "", text).strip(), place)
+            _append(sentences, re.sub(r"\t[\d\s]{0,500}$", "", text).strip(), place)
             unasked = unasked or place * (number == 1)
         elif not sentences:
             raise InputError(f"{place}: a question comes before any sentence")
         else:
-            answer = re.sub(r"(?<=\S)\s+\d[\d\s]*$", "", after)  # the supporting sentences
+            answer = re.sub(r"(?<=\S)\s++\d[\d\s]{0,500}$", "", after)  # the supporting sentences
             yield Story(tuple(sentences), (_question(text + mark, answer, place),))
             unasked = ""
     if unasked:
@@ -179,7 +184,7 @@ def _with_kinds(stories: list[Story], path: Path) -> list[Story]:
 
 
 def _read_file(path: Path) -> list[Story]:
-    lines = [(f"{path}:{n}", line) for n, line in enumerate(read_text(path).split("\n"), 1)]
+    lines = [(f"{path}:{n}", _spaced(line)) for n, line in read_lines(path)]
     if not any(re.match(r"\s*1\s", line) for _, line in lines):
         return list(_paragraphs(lines))
     # ToMi tells a story again for each of its questions.
