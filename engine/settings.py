@@ -14,6 +14,12 @@ from msgspec import Meta
 from groundtree.engine.errors import InputError, quote
 
 Settings = TypeVar("Settings")
+Steps = Annotated[int, Meta(ge=1, le=10**9, description="Number of weight updates")]
+BatchSize = Annotated[int, Meta(ge=1, le=4096, description="Examples in an update")]
+LearningRate = Annotated[
+    float, Meta(gt=0, le=1, description="AdamW's peak rate; it warms up, then falls to zero")
+]
+WeightDecay = Annotated[float, Meta(ge=0, le=10, description="AdamW's weight decay")]
 Precision = Annotated[
     Literal["auto", "bf16", "fp32"],
     Meta(description="auto is bf16 where the hardware has it, and fp32 elsewhere"),
@@ -24,12 +30,10 @@ Precision = Annotated[
 class TrainingSettings:
     """What the one training loop needs to know. Models extend it with their own sizes."""
 
-    steps: Annotated[int, Meta(ge=1, le=10**9, description="Number of weight updates")] = 1500
-    batch_size: Annotated[int, Meta(ge=1, le=4096, description="Examples in an update")] = 32
-    learning_rate: Annotated[
-        float, Meta(gt=0, le=1, description="AdamW's peak rate; it warms up, then falls to zero")
-    ] = 0.004
-    weight_decay: Annotated[float, Meta(ge=0, le=10, description="AdamW's weight decay")] = 0.05
+    steps: Steps = 1500
+    batch_size: BatchSize = 32
+    learning_rate: LearningRate = 0.004
+    weight_decay: WeightDecay = 0.05
     clip: Annotated[float, Meta(gt=0, le=1e6, description="Largest gradient norm")] = 1.0
     snapshots: Annotated[
         int, Meta(ge=1, le=200, description="Times to validate and keep the weights")

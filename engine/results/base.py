@@ -37,6 +37,10 @@ class Column:
     name: str
     kind: Literal["text", "count", "number", "rate"] = "text"
 
+    @staticmethod
+    def rates(*names: str) -> tuple["Column", ...]:
+        return tuple(Column(name, "rate") for name in names)
+
     def show(self, value: Cell) -> str:
         """The cell as people read it: rates in per cent, and nothing for an undefined value."""
         if value is None or isinstance(value, str):

@@ -25,7 +25,11 @@ class Data:
 
     @staticmethod
     def of(name: str, examples: Sequence[str]) -> "Data":
-        return Data(name, len(examples), hashlib.sha256("\n".join(examples).encode()).hexdigest())
+        return Data.of_text(name, len(examples), "\n".join(examples))
+
+    @staticmethod
+    def of_text(name: str, size: int, text: str) -> "Data":
+        return Data(name, size, hashlib.sha256(text.encode()).hexdigest())
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterator
 import torch
 
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Learned, Note
+from groundtree.engine.events import Event, Learned
 from groundtree.engine.runs import checkpoints
+from groundtree.engine.runs.diary import Diary
 from groundtree.engine.runs.folder import Run
 
 CHECKPOINT_SECONDS = 20
@@ -20,38 +21,33 @@ def finite(loss: float, step: int) -> float:
     return loss
 
 
-class Ledger:
+class Ledger(Diary):
     """Making one restores the run's checkpoint, or else its last snapshot."""
 
     def __init__(self, run: Run, network: torch.nn.Module, optimizer: torch.optim.Optimizer):
-        self.run, self.network, self.optimizer = run, network, optimizer
-        self.step = max(run.snapshots(), default=0)
+        self.network, self.optimizer = network, optimizer
+        step = max(run.snapshots(), default=0)
         if run.checkpoint.exists():
-            self.step = checkpoints.load_checkpoint(run.checkpoint, network, optimizer)
-        elif self.step:
-            checkpoints.load_weights(run.weights(self.step), network)
-        self.history = [row for row in run.history() if row["step"] <= self.step]
+            step = checkpoints.load_checkpoint(run.checkpoint, network, optimizer)
+        elif step:
+            checkpoints.load_weights(run.weights(step), network)
+        super().__init__(run, step)
         self._saved_at = time.monotonic()
-        self._began = self._saved_at - (self.history[-1]["seconds"] if self.history else 0)
 
     def _save(self) -> None:
-        self.run.write_history(self.history)
+        self.write()
         checkpoints.save_checkpoint(self.run.checkpoint, self.network, self.optimizer, self.step)
         self._saved_at = time.monotonic()
 
     def enter(self, row: dict[str, float], *, saves: bool) -> Learned:
-        self.history.append(row | {"seconds": round(time.monotonic() - self._began, 1)})
+        self.add(row)
         if saves or time.monotonic() - self._saved_at > CHECKPOINT_SECONDS:
             self._save()
-        return Learned(list(self.history), self.run.snapshots())
+        return self.learned
 
     def through(self, steps: int, take: Callable[[int], Iterator[Event]]) -> Iterator[Event]:
         """`take` makes the step of that number before it yields. Closing saves a checkpoint."""
-        yield Learned(list(self.history), self.run.snapshots())
-        if self.step >= steps:
-            yield Note("this run is already finished")
-        elif self.step:
-            yield Note(f"resuming after step {self.step}")
+        yield from self.opening(steps)
         try:
             while self.step < steps:
                 self.step += 1

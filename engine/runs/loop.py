@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from groundtree.engine.events import Event, Progress
 from groundtree.engine.runs import checkpoints
 from groundtree.engine.runs.devices import autocast
+from groundtree.engine.runs.diary import snapshot_steps
 from groundtree.engine.runs.folder import History, Run
 from groundtree.engine.runs.ledger import Ledger, finite
 from groundtree.engine.settings import TrainingSettings
@@ -72,12 +73,6 @@ def take_step(
     nn.utils.clip_grad_norm_(task.network.parameters(), settings.clip, foreach=None)
     optimizer.step()
     return loss.detach()
-
-
-def snapshot_steps(steps: int, count: int, power: float = 2) -> set[int]:
-    """Closer together at the start, where a model changes fastest."""
-    shares = np.linspace(0, 1, count + 1)[1:] ** power
-    return {math.ceil(share * steps) for share in shares}
 
 
 def _latest(history: History) -> str:

@@ -15,9 +15,9 @@ from groundtree.engine.labs.agent.playing import generate, success
 from groundtree.engine.labs.agent.settings import GENERATED, AgentSettings
 from groundtree.engine.runs import checkpoints
 from groundtree.engine.runs.devices import choose_device
+from groundtree.engine.runs.diary import snapshot_steps
 from groundtree.engine.runs.folder import Data, Run
 from groundtree.engine.runs.ledger import Ledger, finite
-from groundtree.engine.runs.loop import snapshot_steps
 
 _DEV_EPISODES = 200
 _ROUNDS_IN_POINT = 5

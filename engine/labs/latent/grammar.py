@@ -62,10 +62,6 @@ def _recalls(runs: Sequence[Parses], trees: Sequence[Tree]) -> Row:
     return tuple(found[name] / wanted[name] if wanted[name] else None for name in _CATEGORIES)
 
 
-def _rates(*names: str) -> tuple[Column, ...]:
-    return tuple(Column(name, "rate") for name in names)
-
-
 def latent_grammar(quick: bool) -> Iterator[Event]:
     most, seeds = (40, range(1, 3)) if quick else (_MOST_SENTENCES, range(1, 6))
     banks = {title: short_trees(name, most) for title, name in _TREEBANKS.items()}
@@ -129,14 +125,17 @@ def latent_grammar(quick: bool) -> Iterator[Event]:
         ),
         {
             "Self-F1": Table(
-                (trees, *_rates("accuracy", "self-F1", *(f"F1 to {rule}" for rule in likenesses))),
+                (
+                    trees,
+                    *Column.rates("accuracy", "self-F1", *(f"F1 to {rule}" for rule in likenesses)),
+                ),
                 consistency,
                 f"{len(seeds)} restarts on a part of MultiNLI (20,000 of its 393,000 pairs). "
                 f"Self-F1 is the mean F1 between two runs' trees of {most:,} dev premises.",
             ),
             "Against treebanks": Table(
                 (
-                    *(trees, *_rates(*(f"{title} F1" for title in banks))),
+                    *(trees, *Column.rates(*(f"{title} F1" for title in banks))),
                     *(Column("published (all of the WSJ)"), Column("depth", "number")),
                 ),
                 against,
@@ -145,7 +144,7 @@ def latent_grammar(quick: bool) -> Iterator[Event]:
                 "right branching.",
             ),
             "Recall by category": Table(
-                (trees, *_rates(*_CATEGORIES)),
+                (trees, *Column.rates(*_CATEGORIES)),
                 recalls,
                 f"WSJ phrases that are found, without single words and whole sentences; {runs_of}.",
             ),

@@ -115,6 +115,7 @@ LAB = Lab(
     gold_hint="A tree in brackets, on one line or many. Its words become the sentence.",
     scores_tree_files=True,
     suffixes=SUFFIXES,
+    signatures=((r"\A\s*(?:\((?:ROOT|TOP|S)?\s*\([A-Z]|#\d+:\S*\[\d+\] )", ""),),
     models=(
         ModelSpec(
             "rnng",
