@@ -191,6 +191,14 @@ LAB = Lab(
             f"{_PACKAGE}.experiments:sentiment_table",
         ),
         Experiment(
+            "spinn-encoders",
+            "SPINN against other encoders",
+            "Hill's table of sentence encoders for inference, with Bowman's two latent-tree "
+            "learners. All are trained briefly and equally on SNLI's dev file, and scored on the "
+            "first 1,024 training pairs. Needs snli, glove and ptb_sample.",
+            f"{_PACKAGE}.inference:encoder_table",
+        ),
+        Experiment(
             "red-flags",
             "Red flags: do the trees matter?",
             "Bowman found that a TreeLSTM does about as well at inference with balanced, random "
