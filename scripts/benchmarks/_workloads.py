@@ -151,11 +151,7 @@ _WORKLOADS = {
         _one_of("the red thing behind the mug", "a small mug", "the ladder next to a mug"),
         _generated("scenes", 20),
     ),
-    "paints": Workload(
-        lambda scale, seed: " ".join(
-            [*Random(seed).choices(("pale", "dark", "reddish"), k=scale), "green"]
-        )
-    ),
+    "paints": Workload(_one_of("pale reddish green", "dark bluish grey", "light greenish yellow")),
     "world": Workload(
         lambda scale, seed: (
             f"{_thing(seed)}; with {_thing(seed)}, {_thing(seed + 9)}" * (scale == 1)
