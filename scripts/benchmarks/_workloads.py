@@ -185,13 +185,14 @@ def corpora(workload: Workload, folder: Path) -> Iterator[tuple[str, Data]]:
 
 def trainings(spec: catalog.ModelSpec) -> Iterator[tuple[str, Options]]:
     """A few steps on the model's usual data, in batches of 8 and of 80 if it has batches."""
-    known = {each.name for each in fields(spec.settings)}
+    known = {each.name for each in fields(spec.settings) if not each.choices}
     brief = {
         "steps": 4,
         "snapshots": 1,
         "dev_size": 4,
         "stories": 200,
         "scenes": 200,
+        "orders": 40,
         "phrases": False,
     }
     for size, scale in list(SIZES.items())[: 1 + ("batch_size" in known)]:
