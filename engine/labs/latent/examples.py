@@ -18,6 +18,7 @@ SENTENCES = (
     Example("A contrast", "The plot is thin , but the actors are wonderful ."),
     Example("Negation", "This is not a good movie ."),
     Example("Negated twice", "It is never dull and not without charm ."),
+    Example("From the lecture", "Kings frequently founded orders that can still be found today ."),
     Example(
         "With a gold tree (model-labelled)",
         "(1 (3 (2 A) (3 (3 clever) (2 idea))) (1 (2 ,) (0 (1 badly) (0 wasted))))",
