@@ -1,9 +1,14 @@
-"""Cheaper forms of two operations that take a tenth of a small model's training time on a CPU."""
+"""Small operations. Torch's own dropout and softmax loss take a tenth of a small model's time."""
 
 from typing import Any
 
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
+
+
+def on_device(array: NDArray[Any], of: Tensor) -> Tensor:
+    return torch.from_numpy(array).to(of.device)
 
 
 def dropout(values: Tensor, rate: float) -> Tensor:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from groundtree.engine.labs.parsing.settings import ChartSettings
-from groundtree.engine.nn.functions import dropout
+from groundtree.engine.nn.functions import dropout, on_device
 from groundtree.engine.nn.lstm import Chains, LSTMCells
 from groundtree.engine.nn.pretrained import WordEncoder
 from groundtree.engine.runs.batches import by_length
@@ -92,7 +92,7 @@ class ChartNetwork(nn.Module):
         self.tag_output = nn.Linear(size + 2 * h, len(inventory.tags))
 
     def on_device(self, array: NDArray[np.generic]) -> Tensor:
-        return torch.from_numpy(array).to(self.styles.device)
+        return on_device(array, self.styles)
 
     def rows(self, table: Tensor, index: NDArray[np.int64]) -> Tensor:
         return table.index_select(0, self.on_device(index.ravel())).view(*index.shape, -1)

@@ -16,7 +16,7 @@ from torch.nn import functional
 from groundtree.engine.labs.parsing.attention import GatedAttention
 from groundtree.engine.labs.parsing.schedule import Ints, Schedule
 from groundtree.engine.labs.parsing.settings import DiscriminativeSettings, RnngSettings
-from groundtree.engine.nn.functions import dropout, picked_log_probs
+from groundtree.engine.nn.functions import dropout, on_device, picked_log_probs
 from groundtree.engine.nn.lstm import Chains, LSTMCells, State, cells_in
 from groundtree.engine.nn.vocabulary import Vocabulary
 from groundtree.engine.trees.transitions import OPEN, legal
@@ -61,6 +61,10 @@ class Scores:
         return self.taken(actions).sum() + (0 if self.words is None else self.words.sum())
 
 
+def _forget_tables(network: nn.Module, *_: object) -> None:
+    vars(network).pop("tables", None)
+
+
 class Rnng(nn.Module):
     """The generative model p(words, tree): it sees only what is on the stack."""
 
@@ -90,12 +94,13 @@ class Rnng(nn.Module):
         self.styles = nn.Parameter(torch.zeros(inventory.treebanks, h))
         self.action_output = nn.Linear(h, self.action_count)
         self.tag_output = nn.Linear(h + d, len(inventory.tags))
+        self.register_load_state_dict_post_hook(_forget_tables)
         if self.generative:
             self.word_query = nn.Linear(h, d)
             self.word_bias = nn.Parameter(torch.zeros(tokens))
 
     def on_device(self, array: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(array).to(self.styles.device)
+        return on_device(array, self.styles)
 
     def rows(self, table: Tensor, index: Ints) -> Tensor:
         """`table[index]`, with a backward pass several times faster than that of indexing."""
@@ -115,7 +120,7 @@ class Rnng(nn.Module):
         return embeddings, embeddings.T.contiguous()
 
     def train(self, mode: bool = True) -> Self:
-        vars(self).pop("tables", None)  # the weights are about to change, or just have
+        _forget_tables(self)  # the weights are about to change, or just have
         return super().train(mode)
 
     def read(self, tokens: Ints, lengths: Ints) -> Reading:

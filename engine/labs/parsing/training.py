@@ -1,6 +1,5 @@
 """Training a parser on one or more treebanks."""
 
-import hashlib
 import random
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -71,11 +70,7 @@ class TrainingData:
             dev = pool
             notes.append("too few trees to hold any out: dev scores are on the training trees")
         records = [
-            Data(
-                name,
-                len(trees),
-                hashlib.sha256("\n".join(map(Tree.brackets, trees)).encode()).hexdigest(),
-            )
+            Data.of(name, list(map(Tree.brackets, trees)))
             for name, trees in zip(names, treebanks, strict=True)
         ]
         given = one_each("styles", settings.styles, len(names)) if settings.styles else None

@@ -1,8 +1,10 @@
 """What encoders make of a few typed sentences."""
 
 import re
+import zlib
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 
@@ -110,7 +112,7 @@ def among(
             shelf.labels,
             tuple(next(iter(near.values())))[:5],
             found,
-            f"{id(plane)} {count}",
+            str(zlib.crc32(plane.points.tobytes())),
             f"{count:,} sentences by {plane.method}; rings are the nearest"
             + matching * bool(options.search.strip()),
         ),
@@ -118,15 +120,13 @@ def among(
 
 
 def _path(written: Sequence[Words]) -> tuple[Line, ...]:
-    runs = [(words, [at for at, _ in own]) for words, own in groupby(enumerate(written), _second)]
+    runs = [
+        (words, [at for at, _ in own]) for words, own in groupby(enumerate(written), itemgetter(1))
+    ]
     last = len(written) - 1
     return tuple(
         Line(own[0] / last, spelled(words), None, (own[0], own[-1])) for words, own in runs
     )
-
-
-def _second(pair: tuple[int, Words]) -> Words:
-    return pair[1]
 
 
 def decoded(

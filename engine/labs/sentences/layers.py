@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import torch
@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from groundtree.engine.labs.sentences.lexicon import END, UNKNOWN, Lexicon
-from groundtree.engine.nn.functions import picked_log_probs
+from groundtree.engine.nn.functions import on_device, picked_log_probs
 from groundtree.engine.runs.batches import padded
 
 Ids = NDArray[np.int64]
@@ -19,10 +19,6 @@ Coded = Sequence[Sequence[int]]
 
 CHANNELS = 3, 16, 32, 48
 _TEMPERATURE = 0.6
-
-
-def beside(array: NDArray[np.generic], other: Tensor) -> Tensor:
-    return torch.from_numpy(array).to(other.device)
 
 
 def scaled(pixels: Tensor) -> Tensor:
@@ -46,7 +42,7 @@ class WordVectors(nn.Module):
         self.own = nn.Parameter(torch.zeros(lexicon.own + 1, size))  # the last row stays zero
 
     def forward(self, ids: Ids) -> Tensor:
-        index, rest = beside(ids, self.own), len(self.own) - 1
+        index, rest = on_device(ids, self.own), len(self.own) - 1
         own = functional.embedding(index.clamp(max=rest), self.own, padding_idx=rest)
         vectors: Tensor = self.map(functional.embedding(index, self.given)) + own
         return vectors
@@ -64,10 +60,10 @@ class Reader(nn.Module):
         count, longest = is_real.shape
         starts, lasts = np.arange(count) * longest, is_real.sum(1) - 1
         places = np.where(is_real, lasts[:, None] - np.arange(longest), np.arange(longest))
-        mirror = beside(starts[:, None] + places, vectors)
+        mirror = on_device(starts[:, None] + places, vectors)
         onward = self.onward(vectors)[0].flatten(0, 1)
         back = self.back(functional.embedding(mirror, vectors.flatten(0, 1)))[0].flatten(0, 1)
-        ends = [half.index_select(0, beside(starts + lasts, half)) for half in (onward, back)]
+        ends = [half.index_select(0, on_device(starts + lasts, half)) for half in (onward, back)]
         states = onward.view(count, longest, -1), functional.embedding(mirror, back)
         return torch.cat(states, 2), torch.cat(ends, 1)
 
@@ -101,7 +97,7 @@ class Guesser(nn.Module):
         if targets is None:
             return words(np.arange(len(self.prior))), self.prior, np.arange(len(self.prior))
         ids = np.union1d(np.arange(self.own), self.known(targets))
-        prior = self.prior.index_select(0, beside(ids, self.prior))
+        prior = self.prior.index_select(0, on_device(ids, self.prior))
         bias = torch.cat([prior[: self.own], prior[self.own :].clamp(min=-math.log(len(targets)))])
         return words(ids), bias, ids
 
@@ -115,6 +111,9 @@ class Writer(nn.Module):
         self.start = nn.Linear(code_size, size)
         self.query = nn.Linear(size, word_size)
         self.guesser = Guesser(lexicon)
+
+    def count(self, sentences: Coded) -> None:
+        self.guesser.count(np.array([*chain.from_iterable(sentences), *[END] * len(sentences)]))
 
     def _first_state(self, codes: Tensor) -> tuple[Tensor, Tensor]:
         cell = self.start(codes)[None].float()
@@ -133,9 +132,9 @@ class Writer(nn.Module):
             before[:, 1:][torch.rand(before[:, 1:].shape).numpy() < hidden] = UNKNOWN
         inputs = torch.cat([words(before), codes[:, None].expand(-1, before.shape[1], -1)], 2)
         states = self.lstm(inputs, self._first_state(codes))[0].flatten(0, 1)
-        queries = self.query(states.index_select(0, beside(np.flatnonzero(is_real), states)))
+        queries = self.query(states.index_select(0, on_device(np.flatnonzero(is_real), states)))
         vectors, bias, ids = self.guesser.choices(words, None if whole else targets[is_real])
-        right = beside(np.searchsorted(ids, self.guesser.known(targets[is_real])), queries)
+        right = on_device(np.searchsorted(ids, self.guesser.known(targets[is_real])), queries)
         return functional.linear(queries, vectors, bias), right, np.nonzero(is_real)[0]
 
     def log_probs(
@@ -144,14 +143,14 @@ class Writer(nn.Module):
         """[B]: of whole sentences, with the rare words sampled."""
         logits, right, owners = self.logits(words, codes, sentences, hidden, whole=False)
         each = picked_log_probs(logits, right)
-        return each.new_zeros(len(sentences)).index_add(0, beside(owners, each), each)
+        return each.new_zeros(len(sentences)).index_add(0, on_device(owners, each), each)
 
     def write(
         self, words: WordVectors, codes: Tensor, most: int, rng: np.random.Generator | None = None
     ) -> list[list[int]]:
         """The likeliest word at each step, or with `rng` a likely one, of those met in training."""
         ids = self.guesser.met()
-        vectors, bias = words(ids), self.guesser.prior.index_select(0, beside(ids, codes))
+        vectors, bias = words(ids), self.guesser.prior.index_select(0, on_device(ids, codes))
         written = np.full((len(codes), most + 2), END)
         running, state = np.arange(len(codes)), self._first_state(codes)
         for at in range(most):
@@ -162,6 +161,6 @@ class Writer(nn.Module):
             written[running, at + 1] = chosen = ids[(logits.cpu().numpy() + noise).argmax(1)]
             if not len(running := running[chosen != END]):
                 break
-            kept = beside(np.flatnonzero(chosen != END), codes)
+            kept = on_device(np.flatnonzero(chosen != END), codes)
             codes, state = codes[kept], (state[0][:, kept], state[1][:, kept])
         return [row[1 : row.index(END, 1)] for row in written.tolist()]

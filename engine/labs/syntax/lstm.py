@@ -16,7 +16,7 @@ from torch.nn import functional
 from groundtree.engine.events import Event
 from groundtree.engine.labs.syntax.settings import LstmSettings
 from groundtree.engine.labs.syntax.text import VOCABULARY, TrainingText
-from groundtree.engine.nn.functions import dropout, picked_log_probs
+from groundtree.engine.nn.functions import dropout, on_device, picked_log_probs
 from groundtree.engine.nn.vocabulary import Vocabulary
 from groundtree.engine.runs import loop
 from groundtree.engine.runs.batches import Mixture, by_length, padded
@@ -43,7 +43,7 @@ class LstmNetwork(nn.Module):
         self.word_bias = nn.Parameter(torch.zeros(self.boundary + 1))
 
     def on_device(self, array: NDArray[np.generic]) -> Tensor:
-        return torch.from_numpy(array).to(self.word_bias.device)
+        return on_device(array, self.word_bias)
 
     def drop(self, values: Tensor) -> Tensor:
         return dropout(values, self.dropout) if self.training else values

@@ -1,6 +1,5 @@
 """The text that a language model is trained on."""
 
-import hashlib
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,8 +20,7 @@ VOCABULARY = "vocabulary.json"
 
 
 def record_of(name: str, sentences: Sequence[Words]) -> Data:
-    text = "\n".join(map(" ".join, sentences))
-    return Data(name, len(sentences), hashlib.sha256(text.encode()).hexdigest())
+    return Data.of(name, list(map(" ".join, sentences)))
 
 
 def sentences_of(name: str, skip_broken: bool, notes: list[str]) -> list[Words]:

@@ -18,9 +18,10 @@ from groundtree.engine.labs.sentences.encoders.base import (
     Verdict,
 )
 from groundtree.engine.labs.sentences.latent_space import Bottleneck, kl_by_dimension, path_between
-from groundtree.engine.labs.sentences.layers import Writer, beside
-from groundtree.engine.labs.sentences.lexicon import END, Lexicon, plain
+from groundtree.engine.labs.sentences.layers import Writer
+from groundtree.engine.labs.sentences.lexicon import Lexicon, plain
 from groundtree.engine.labs.sentences.settings import AutoencoderSettings, KlSettings, PathOptions
+from groundtree.engine.nn.functions import on_device
 from groundtree.engine.results import Result
 from groundtree.engine.results.sentences import Line, SentenceLists
 from groundtree.engine.runs.batches import by_length
@@ -67,8 +68,7 @@ class Autoencoder(Recurrent):
         return Lesson(examples, corpus.notes + [note] * bool(too_long))
 
     def prepare(self, examples: Sequence[Example]) -> None:
-        ids = self.lexicon.encode(word for example in examples for word in example.words)
-        self.writer.guesser.count(np.array(ids + [END] * len(examples)))
+        self.writer.count(self.coded([example.words for example in examples]))
 
     def forward(self, sentences: Sequence[Words]) -> Tensor:
         codes: Tensor = self.bottleneck.mean(self.read(sentences)[1])
@@ -105,7 +105,7 @@ class Autoencoder(Recurrent):
         return self._sampled[1]
 
     def answers(self, sentences: Sequence[Words]) -> list[str]:
-        codes = beside(self.vectors(sentences), self.bottleneck.centre)
+        codes = on_device(self.vectors(sentences), self.bottleneck.centre)
         return list(map(spelled, self.decode(codes)))
 
     def show(

@@ -22,9 +22,10 @@ from groundtree.engine.labs.sentences.encoders.base import (
     Recurrent,
     Verdict,
 )
-from groundtree.engine.labs.sentences.layers import CHANNELS, beside, convolutions, scaled
+from groundtree.engine.labs.sentences.layers import CHANNELS, convolutions, scaled
 from groundtree.engine.labs.sentences.lexicon import Lexicon
 from groundtree.engine.labs.sentences.settings import SCENES, CaptionOptions, CaptionRepSettings
+from groundtree.engine.nn.functions import on_device
 from groundtree.engine.results import Result
 from groundtree.engine.results.requests import Request
 from groundtree.engine.results.sentences import Gallery, Picture
@@ -101,7 +102,7 @@ class CaptionRep(Recurrent):
         """[pictures, size]"""
         found = []
         for start in range(0, len(pictures), _IN_BATCH):
-            seen = beside(pictures[start : start + _IN_BATCH], self.centre)
+            seen = on_device(pictures[start : start + _IN_BATCH], self.centre)
             seen = seen - self.centre if self.inventory.features else scaled(seen)
             found.append(self.target(self.eyes(seen).flatten(1)))
         return functional.normalize(torch.cat(found))
@@ -110,7 +111,7 @@ class CaptionRep(Recurrent):
         """Each caption should pick its picture out of the batch, and each picture its caption."""
         fits = _SHARPNESS * self([e.words for e in batch]) @ self.look(_pictures(batch)).T
         names = np.array([example.answer for example in batch])
-        right = beside((names[:, None] == names).astype(np.float32), fits)
+        right = on_device((names[:, None] == names).astype(np.float32), fits)
         right = right / right.sum(1)
         return (functional.cross_entropy(fits, right) + functional.cross_entropy(fits.T, right)) / 2
 
@@ -121,7 +122,7 @@ class CaptionRep(Recurrent):
         for start in range(0, len(examples), _IN_BATCH):
             batch = examples[start : start + _IN_BATCH]
             fits = self([example.words for example in batch]) @ vectors.T
-            right = beside(np.array([[column[example.answer]] for example in batch]), fits)
+            right = on_device(np.array([[column[example.answer]] for example in batch]), fits)
             ranks, bests = (fits >= fits.gather(1, right)).sum(1), fits.argmax(1)
             yield {
                 start + at: Verdict(

@@ -23,10 +23,10 @@ from groundtree.engine.labs.sentences.encoders.base import (
     Lesson,
     Verdict,
 )
-from groundtree.engine.labs.sentences.layers import Ids, Reader, beside
+from groundtree.engine.labs.sentences.layers import Ids, Reader
 from groundtree.engine.labs.sentences.lexicon import END, Lexicon
 from groundtree.engine.labs.sentences.settings import DictRepSettings, EncoderOptions
-from groundtree.engine.nn.functions import dropout
+from groundtree.engine.nn.functions import dropout, on_device
 from groundtree.engine.results import Result
 from groundtree.engine.results.bars import BarRow, Bars
 from groundtree.engine.runs.batches import by_length, padded
@@ -100,7 +100,7 @@ class DictRep(Learner):
         return kept
 
     def _fixed(self, ids: Ids) -> tuple[Tensor, Tensor]:
-        given, stems = beside(ids, self.bias), beside(self.stem_of[ids], self.bias)
+        given, stems = on_device(ids, self.bias), on_device(self.stem_of[ids], self.bias)
         return functional.embedding(given, self.words.given), functional.embedding(
             stems, self.stems
         )
@@ -111,7 +111,9 @@ class DictRep(Learner):
         given, stems = self._fixed(ids)
         vectors = self.words(ids) + self.shared(given)
         states, _ = self.reader(vectors, is_real)
-        shares = beside((is_real / is_real.sum(1, keepdims=True) ** 0.5).astype(np.float32), stems)
+        shares = on_device(
+            (is_real / is_real.sum(1, keepdims=True) ** 0.5).astype(np.float32), stems
+        )
         weights = self.weights(states).sigmoid() * shares[:, :, None]
         meaning, spelling = dropout(weights, self.dropout * self.training).chunk(2, 2)
         values = self.value(vectors) + self.shade(states)
@@ -126,7 +128,7 @@ class DictRep(Learner):
     def _choices(self, ids: Ids) -> tuple[Tensor, Tensor]:
         given, stems = self._fixed(ids)
         vectors = torch.cat([self.target(given) + self.shared(given), stems], 1)
-        return vectors, self.bias.index_select(0, beside(ids, self.bias))
+        return vectors, self.bias.index_select(0, on_device(ids, self.bias))
 
     def _scores(
         self, sentences: Sequence[Words], ids: Ids, choices: tuple[Tensor, Tensor]
@@ -137,7 +139,7 @@ class DictRep(Learner):
         echoes = np.zeros((len(sentences), len(ids) + 1), np.float32)
         np.put_along_axis(echoes, column[padded(self.coded(sentences), END)[0]], 1, axis=1)
         logits = functional.linear(self(sentences), *choices)
-        return logits + 10 * self.echo * beside(echoes[:, :-1], logits)
+        return logits + 10 * self.echo * on_device(echoes[:, :-1], logits)
 
     def loss(self, batch: Sequence[Example], progress: float, rng: np.random.Generator) -> Tensor:
         """Against the batch's other words and some more. A first synonym counts for more."""
@@ -148,7 +150,7 @@ class DictRep(Learner):
         )
         ids = np.union1d(right, rng.choice(self.defined, _RIVALS))
         logits = self._scores([example.words for example in batch], ids, self._choices(ids))
-        return functional.cross_entropy(logits, beside(np.searchsorted(ids, right), logits))
+        return functional.cross_entropy(logits, on_device(np.searchsorted(ids, right), logits))
 
     def _logits(self, sentences: Sequence[Words], ids: Ids) -> Iterator[tuple[list[int], Tensor]]:
         """Some of the sentences' positions at a time, and their logits [B, ids]."""
@@ -160,7 +162,9 @@ class DictRep(Learner):
     def judge(self, examples: Sequence[Example], seed: int) -> Iterator[dict[int, Verdict]]:
         candidates = self.defined[: len(self.rank_of)]
         for rows, logits in self._logits([example.words for example in examples], candidates):
-            right = beside(np.array([[self.rank_of[examples[row].answer]] for row in rows]), logits)
+            right = on_device(
+                np.array([[self.rank_of[examples[row].answer]] for row in rows]), logits
+            )
             ranks = (logits >= logits.gather(1, right)).sum(1).tolist()
             yield {
                 row: Verdict(

@@ -7,12 +7,13 @@ import torch
 from torch import Tensor
 
 from groundtree.engine.corpora.labelled import Words
+from groundtree.engine.errors import InputError
 from groundtree.engine.events import Event, Learned
 from groundtree.engine.labs.sentences.corpus import spelled
 from groundtree.engine.labs.sentences.encoders.base import Encoder
-from groundtree.engine.labs.sentences.layers import beside
 from groundtree.engine.labs.sentences.lexicon import Lexicon, WordTable
 from groundtree.engine.labs.sentences.settings import PretrainedSettings
+from groundtree.engine.nn.functions import on_device
 from groundtree.engine.nn.pretrained import FOLDER, WordEncoder
 from groundtree.engine.runs.checkpoints import save_weights
 from groundtree.engine.runs.folder import Data, Run
@@ -28,7 +29,7 @@ class Average(Encoder):
         ids = np.concatenate(list(map(self.lexicon.encode, sentences)))
         starts = np.cumsum([0, *map(len, sentences[:-1])])
         return torch.nn.functional.embedding_bag(
-            beside(ids, self.given), self.given, beside(starts, self.given)
+            on_device(ids, self.given), self.given, on_device(starts, self.given)
         )
 
     def in_context(self, words: Words) -> Tensor:
@@ -47,9 +48,11 @@ class Pretrained(Encoder):
 
     def forward(self, sentences: Sequence[Words]) -> Tensor:
         network, most = self.encoder.network, self.encoder.most_pieces
-        inputs = self.encoder.tokenizer(
-            list(map(spelled, sentences)), padding=True, truncation=True, max_length=most
-        )
+        inputs = self.encoder.tokenizer(list(map(spelled, sentences)), padding=True)
+        if (longest := len(inputs["input_ids"][0])) > most:
+            raise InputError(
+                f"a sentence has {longest:,} word pieces; the encoder's limit is {most}"
+            )
         ids, mask = (
             torch.tensor(inputs[k]).to(network.device) for k in ("input_ids", "attention_mask")
         )

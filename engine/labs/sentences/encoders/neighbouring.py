@@ -19,13 +19,14 @@ from groundtree.engine.labs.sentences.encoders.base import (
     Recurrent,
     Verdict,
 )
-from groundtree.engine.labs.sentences.layers import Guesser, WordVectors, Writer, beside
-from groundtree.engine.labs.sentences.lexicon import END, UNKNOWN, Lexicon
+from groundtree.engine.labs.sentences.layers import Guesser, WordVectors, Writer
+from groundtree.engine.labs.sentences.lexicon import UNKNOWN, Lexicon
 from groundtree.engine.labs.sentences.settings import (
     EncoderOptions,
     FastSentSettings,
     SkipThoughtSettings,
 )
+from groundtree.engine.nn.functions import on_device
 from groundtree.engine.results import Result
 from groundtree.engine.results.bars import BarRow, Bars
 from groundtree.engine.results.sentences import Line, SentenceLists
@@ -84,8 +85,7 @@ class SkipThought(Neighbourly, Recurrent):
         self.writer = Writer(lexicon, settings.word_size, settings.size, settings.writer)
 
     def prepare(self, examples: Sequence[Example]) -> None:
-        ids = self.lexicon.encode(word for example in examples for word in example.words)
-        self.writer.guesser.count(np.array(ids + [END] * len(examples)))
+        self.writer.count(self.coded([example.words for example in examples]))
 
     def forward(self, sentences: Sequence[Words]) -> Tensor:
         codes: Tensor = self.code(self.read(sentences)[1])
@@ -136,7 +136,7 @@ class FastSent(Neighbourly):
         ids, owners = self._flat(sentences)
         vectors = self.words(ids)
         sums: Tensor = vectors.new_zeros(len(sentences), vectors.shape[1])
-        return sums.index_add(0, beside(owners, sums), vectors)
+        return sums.index_add(0, on_device(owners, sums), vectors)
 
     def in_context(self, words: Words) -> Tensor:
         vectors: Tensor = self.words(self._flat([words])[0])
@@ -150,13 +150,15 @@ class FastSent(Neighbourly):
         targets, owners = self._flat([sum(example.around, ()) for example in batch])
         log_probs, ids = self._log_probs([example.words for example in batch], targets)
         cells = owners * len(ids) + np.searchsorted(ids, self.guesser.known(targets))
-        return -log_probs.flatten().index_select(0, beside(cells, log_probs)).mean()
+        return -log_probs.flatten().index_select(0, on_device(cells, log_probs)).mean()
 
     def fits(self, sentences: Sequence[Words], nexts: Sequence[Words]) -> Tensor:
         targets, owners = self._flat(nexts)
         log_probs, ids = self._log_probs(sentences, targets)
-        each = log_probs[:, beside(np.searchsorted(ids, self.guesser.known(targets)), log_probs)]
-        return each.new_zeros(len(sentences), len(nexts)).index_add(1, beside(owners, each), each)
+        each = log_probs[:, on_device(np.searchsorted(ids, self.guesser.known(targets)), log_probs)]
+        return each.new_zeros(len(sentences), len(nexts)).index_add(
+            1, on_device(owners, each), each
+        )
 
     def show(
         self, sentences: Sequence[Words], options: EncoderOptions, run: Run

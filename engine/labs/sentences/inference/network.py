@@ -11,7 +11,7 @@ from torch.nn import functional
 from groundtree.engine.classifying.scoring import Predictions
 from groundtree.engine.classifying.tasks import Inventory
 from groundtree.engine.corpora.labelled import Item
-from groundtree.engine.labs.sentences.layers import Reader, WordVectors, beside
+from groundtree.engine.labs.sentences.layers import Reader, WordVectors
 from groundtree.engine.labs.sentences.lexicon import END, Lexicon
 from groundtree.engine.labs.sentences.settings import (
     AttentionSettings,
@@ -19,7 +19,7 @@ from groundtree.engine.labs.sentences.settings import (
     PairSettings,
     SeparateSettings,
 )
-from groundtree.engine.nn.functions import dropout
+from groundtree.engine.nn.functions import dropout, on_device
 from groundtree.engine.runs.batches import by_length, padded
 
 _WORDS_IN_BATCH = 4000
@@ -71,6 +71,7 @@ class Attention(nn.Module):
         return premise, likeness
 
     def update(self, seen: Tensor, word: Tensor, state: list[Tensor]) -> list[Tensor]:
+        """The new state: the memory [B, size], then whatever else the kind keeps of a step."""
         return [self.seen(seen) + self.kept(state[0]).tanh()]
 
     def forward(self, premise: Read, hypothesis: Read, likeness: Tensor) -> Matched:
@@ -89,7 +90,12 @@ class Attention(nn.Module):
         return self.finish(premise, hypothesis, attention, memories, inner)
 
     def finish(
-        self, premise: Read, hypothesis: Read, attention: Tensor, memories: Tensor, _: list[Tensor]
+        self,
+        premise: Read,
+        hypothesis: Read,
+        attention: Tensor,
+        memories: Tensor,
+        inner: list[Tensor],
     ) -> Matched:
         return Matched(torch.cat([_last(memories, hypothesis), hypothesis.pooled()], 1), attention)
 
@@ -117,11 +123,16 @@ class MatchLstm(Attention):
         return [show * cell.tanh(), cell, gates.detach()]
 
     def finish(
-        self, premise: Read, hypothesis: Read, attention: Tensor, memories: Tensor, _: list[Tensor]
+        self,
+        premise: Read,
+        hypothesis: Read,
+        attention: Tensor,
+        memories: Tensor,
+        inner: list[Tensor],
     ) -> Matched:
         matches = Read(memories, hypothesis.is_real)
         features = torch.cat([_last(memories, hypothesis), matches.pooled(), premise.pooled()], 1)
-        return Matched(features, attention, _[1].unflatten(2, (3, -1)).mean(3))
+        return Matched(features, attention, inner[1].unflatten(2, (3, -1)).mean(3))
 
 
 class PairNetwork(nn.Module):
@@ -149,7 +160,7 @@ class PairNetwork(nn.Module):
             for side in (0, 1)
         ]
         premise, hypothesis = (
-            functional.normalize(self.words.given[beside(ids, self.words.given)], dim=2)
+            functional.normalize(self.words.given[on_device(ids, self.words.given)], dim=2)
             for ids, _ in sides
         )
         likeness = (hypothesis @ premise.transpose(1, 2)).float() * self.hints
@@ -159,7 +170,7 @@ class PairNetwork(nn.Module):
             # How like its likest word in the other sentence a word is, and whether it is there.
             hints = self.hint(torch.stack([best, (best > 0.99).float()], 2))
             states, _ = self.reader(self._dropped(self.words(ids)) + hints, is_real)
-            reads.append(Read(states, beside(is_real, states)))
+            reads.append(Read(states, on_device(is_real, states)))
         matched: Matched = self.matcher(*reads, likeness)
         hidden = self.hidden(self._dropped(matched.features)).relu()
         return self.output(hidden).float(), matched

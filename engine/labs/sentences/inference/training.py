@@ -12,9 +12,9 @@ from groundtree.engine.classifying.settings import TaskSettings
 from groundtree.engine.classifying.tasks import Inventory, TrainingData
 from groundtree.engine.events import Event
 from groundtree.engine.labs.sentences.inference.network import PairNetwork
-from groundtree.engine.labs.sentences.layers import beside
 from groundtree.engine.labs.sentences.lexicon import Lexicon, WordTable
 from groundtree.engine.labs.sentences.settings import INVENTORY, PairSettings
+from groundtree.engine.nn.functions import on_device
 from groundtree.engine.runs import loop
 from groundtree.engine.runs.batches import Mixture
 from groundtree.engine.runs.folder import Run
@@ -54,7 +54,7 @@ class PairTask:
         items = [self.data.items[index] for _, index in self.mixture.batch(step)]
         logits, _ = self.network(items)
         right = np.array([self.data.labels.index(item.label) for item in items])
-        loss = functional.cross_entropy(logits, beside(right, logits))
+        loss = functional.cross_entropy(logits, on_device(right, logits))
         return loss, loss
 
     def validate(self) -> dict[str, float]:

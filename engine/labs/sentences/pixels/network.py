@@ -12,8 +12,9 @@ from torch import Tensor, nn
 from groundtree.engine.corpora.captions import picture_files, read_picture
 from groundtree.engine.events import Event
 from groundtree.engine.labs.sentences.latent_space import Bottleneck
-from groundtree.engine.labs.sentences.layers import CHANNELS, beside, convolutions, scaled
+from groundtree.engine.labs.sentences.layers import CHANNELS, convolutions, scaled
 from groundtree.engine.labs.sentences.settings import OBJECTS, KlSettings, PixelSettings
+from groundtree.engine.nn.functions import on_device
 from groundtree.engine.runs import loop
 from groundtree.engine.runs.batches import Mixture, hold_out
 from groundtree.engine.runs.folder import Data, Run
@@ -50,7 +51,7 @@ class PixelAutoencoder(nn.Module):
         )
 
     def seen(self, pixels: Pixels) -> Tensor:
-        return beside(pixels, self.bottleneck.centre)
+        return on_device(pixels, self.bottleneck.centre)
 
     def features(self, pixels: Pixels) -> Tensor:
         features: Tensor = self.eyes(scaled(self.seen(pixels))).flatten(1)
