@@ -11,6 +11,7 @@ from PySide6.QtCore import (
     QTimer,
     Signal,
 )
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from groundtree.engine.events import Listed, Scored
@@ -67,6 +68,7 @@ class CorpusTable(QTableView):
     def __init__(self) -> None:
         super().__init__(showGrid=False, wordWrap=False)
         self.setTabKeyNavigation(False)
+        self.setAccessibleName("Rows")
         self.content = _Rows()
         self.inputs: list[str] = []
         self._haystacks: list[str] = []
@@ -126,6 +128,16 @@ class CorpusTable(QTableView):
             event.worst_first or 0, Qt.SortOrder.AscendingOrder
         )
         self.refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """S does what a click on the heading of the current column does."""
+        header, at = self.horizontalHeader(), self.currentIndex().column()
+        if event.key() == Qt.Key.Key_S and at >= 0:
+            is_rising = header.sortIndicatorOrder() == Qt.SortOrder.AscendingOrder
+            falls = at == header.sortIndicatorSection() and is_rising
+            header.setSortIndicator(at, Qt.SortOrder(int(falls)))
+        else:
+            super().keyPressEvent(event)
 
     def search(self, text: str) -> None:
         self._needle = text.strip().casefold()

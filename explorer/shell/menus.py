@@ -53,7 +53,13 @@ class Menus:
 
         for index, mode in enumerate(MODES):
             view.addAction(mode, f"Ctrl+{index + 1}", partial(self._show_mode, index))
+        view.addSeparator()
+        for title, key, by in (("Next", "Ctrl+PgDown", 1), ("Previous", "Ctrl+PgUp", -1)):
+            view.addAction(f"{title} lab", key, partial(self._turn_lab, by))
+        view.addAction("Choose the model", "Ctrl+M", self._choose_model)
         view.addAction("Edit the input", "Ctrl+L", self._edit_input)
+        view.addSeparator()
+        self._add_panel_keys(view.addMenu("Panels"))
         self.details = _toggle(view, "Details", "Ctrl+D", on=True)
         self.details.toggled.connect(window.show_panes)
         self._add_themes(view.addMenu("Theme"))
@@ -81,6 +87,23 @@ class Menus:
             )
             action.setCheckable(True)
             action.setChecked(name == self.window.theme)
+
+    def _add_panel_keys(self, menu: QMenu) -> None:
+        window = self.window
+        menu.addAction("Next panel", "F6", lambda: window.lab.page.focus_panel(1))
+        menu.addAction("Previous panel", "Shift+F6", lambda: window.lab.page.focus_panel(-1))
+        menu.addAction("Next tab", "F7", lambda: window.lab.panel.turn_tab(1))
+        menu.addAction("Previous tab", "Shift+F7", lambda: window.lab.panel.turn_tab(-1))
+        menu.addAction("Fill the page, or go back", "F8", lambda: window.lab.panel.grow.click())
+        menu.addAction("This panel's menu", "Shift+F10", lambda: window.lab.panel.show_menu())
+
+    def _turn_lab(self, by: int) -> None:
+        labs = self.window.labs
+        labs.setCurrentRow((labs.currentRow() + by) % labs.count())
+
+    def _choose_model(self) -> None:
+        if self.window.lab.models.isEnabled():
+            self.window.lab.models.showPopup()
 
     def _show_mode(self, index: int) -> None:
         self.window.lab.modes.setCurrentIndex(index)

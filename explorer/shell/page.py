@@ -1,6 +1,6 @@
 """What the Inspect, Corpus and Train pages have in common: they hold panels."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from groundtree.explorer.shell.inspection import Cursor
@@ -30,6 +30,14 @@ class Page(QWidget):
         panel.growing.connect(self.toggle_grown)
         self.panels.append(panel)
         return panel
+
+    def focus_panel(self, by: int) -> None:
+        """The next of those that show something, or with −1 the previous."""
+        stages = [panel.stage for panel in self.panels[::by] if panel.stage.isVisible()]
+        at = next((at for at, stage in enumerate(stages) if stage.hasFocus()), -1)
+        if stages:
+            self.setFocus()  # a lone panel is then entered anew
+            stages[(at + 1) % len(stages)].setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def toggle_grown(self, panel: Panel) -> None:
         """Hide all that shares a splitter with the panel, or bring it back."""

@@ -44,7 +44,9 @@ def tabs_of(inspection: Inspection, slot: str) -> list[Tab]:
 
 
 class Panel(QFrame):
-    entered = Signal(object)  # this panel: the pointer has come to it, or its tab has changed
+    entered = Signal(
+        object
+    )  # itself: the pointer or focus has come, or its tab has changed
     exporting = Signal(object)
     growing = Signal(object)
     refused = Signal(str)
@@ -68,6 +70,7 @@ class Panel(QFrame):
         layout.setContentsMargins(4, 2, 4, 4)
         styled(self, "card").setLayout(layout)
         self.bar.currentChanged.connect(self._choose)
+        self.stage.focused.connect(self._show_focus)
 
     @property
     def tab(self) -> Tab:
@@ -104,6 +107,15 @@ class Panel(QFrame):
         self.stage.show_view(view)
         self._body.setCurrentWidget(self.stage if view else self.absence)
 
+    def _show_focus(self, has_it: bool) -> None:
+        styled(self, "card in focus" if has_it else "card")
+        if has_it:
+            self.entered.emit(self)
+
+    def turn_tab(self, by: int) -> None:
+        if self.tabs:
+            self.bar.setCurrentIndex((self.bar.currentIndex() + by) % len(self.tabs))
+
     def enterEvent(self, event: QEvent) -> None:
         self.entered.emit(self)
 
@@ -126,6 +138,9 @@ class Panel(QFrame):
             QGuiApplication.clipboard().setText(text())
         except InputError as error:
             self.refused.emit(f"Not copied: {error}")
+
+    def show_menu(self) -> None:
+        self.context_menu().popup(self.mapToGlobal(self.rect().center()))
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self.context_menu().popup(event.globalPos())

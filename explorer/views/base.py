@@ -38,9 +38,9 @@ class View(ABC, Generic[Shown]):
         """The part to keep in sight when the whole does not fit."""
         return None
 
-    def spot_near(self, point: QPointF, zoom: float) -> Spot | None:
-        """For a view with too many things to mark each one as it paints."""
-        return None
+    def spots_near(self, point: QPointF, zoom: float, count: int) -> list[Spot]:
+        """The nearest few, for a view with too many things to note each one as it paints."""
+        return []
 
     def explain(self, link: Link) -> str:
         """This view's numbers for something that is pointed at, here or in another panel."""

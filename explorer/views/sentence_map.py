@@ -78,10 +78,11 @@ class SentenceMapView(View[SentenceMap]):
         ask = Ask(text.replace("|", "/"))
         return Spot(rect, f"{text}{label}\nClick: inspect it", ("sentence", text), action=ask)
 
-    def spot_near(self, point: QPointF, zoom: float) -> Spot | None:
+    def spots_near(self, point: QPointF, zoom: float, count: int) -> list[Spot]:
         gaps = np.abs(self.points - np.array(point.toTuple(), np.float32))
-        at = int((gaps := np.maximum(gaps[:, 0], gaps[:, 1])).argmin())
-        return self._spot(at, zoom) if gaps[at] * zoom <= _REACH else None
+        gaps = np.maximum(gaps[:, 0], gaps[:, 1])
+        nearest = np.argpartition(gaps, min(count, len(gaps)) - 1)[:count]
+        return [self._spot(at, zoom) for at in nearest.tolist()]
 
     def paint(self, canvas: Canvas, step: int) -> None:
         found, zoom, painter = self.result, canvas.zoom, canvas.painter
