@@ -5,7 +5,7 @@ import io
 import pkgutil
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -27,9 +27,16 @@ def tex(text: str) -> str:
     return re.sub(r"^\*", "{*}", text.translate(_TEX))
 
 
-def show_number(value: float) -> str:
-    style = ".1e" if 0 < abs(value) < 0.001 else ".3f" if abs(value) <= 1 else ".2f"
+def show_number(value: float, decimals: int | None = None) -> str:
+    usual = 3 if abs(value) <= 1 else 2
+    style = ".1e" if 0 < abs(value) < 0.001 else f".{usual if decimals is None else decimals}f"
     return format(value, style).replace("e-0", "e-").replace("-", "−")
+
+
+def decimals_for(cells: Iterable[Cell]) -> int:
+    """For numbers that stand together, and so should have the same."""
+    sizes = [abs(cell) for cell in cells if cell and not isinstance(cell, str) and cell == cell]
+    return 3 if max(sizes, default=0) <= 1 or min(sizes) < 0.1 else 2
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class Column:
     def rates(*names: str) -> tuple["Column", ...]:
         return tuple(Column(name, "rate") for name in names)
 
-    def show(self, value: Cell) -> str:
+    def show(self, value: Cell, decimals: int | None = None) -> str:
         """The cell as people read it: rates in per cent, and nothing for an undefined value."""
         if value is None or isinstance(value, str):
             return value or ""
@@ -49,7 +56,17 @@ class Column:
             return f"{100 * value:.1f}"
         if self.kind == "count":
             return f"{value:,}"
-        return show_number(value)
+        return show_number(value, decimals)
+
+    def show_all(self, cells: Sequence[Cell]) -> list[str]:
+        """With the same decimals, less those that are zero throughout in large numbers."""
+        if self.kind != "number":
+            return list(map(self.show, cells))
+        numbers = [cell for cell in cells if isinstance(cell, int | float) and cell == cell]
+        decimals, is_large = decimals_for(numbers), any(abs(number) > 100 for number in numbers)
+        while is_large and decimals and all(round(x, decimals - 1) == x for x in numbers):
+            decimals -= 1
+        return [self.show(cell, decimals) for cell in cells]
 
     @property
     def heading(self) -> str:
@@ -151,5 +168,6 @@ class Table(Result):
 
     def shown(self) -> list[list[str]]:
         """The headings, then each row, as text."""
-        body = [list(map(Column.show, self.columns, row)) for row in self.rows]
+        columns = map(Column.show_all, self.columns, zip(*self.rows, strict=True))
+        body = map(list, zip(*columns, strict=True))
         return [[column.heading for column in self.columns], *body]

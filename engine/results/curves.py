@@ -68,6 +68,10 @@ class Means(Plot):
     spanned: tuple[float, ...] = ()  # heights that the axis takes in, to match another plot's
 
 
+def _spelled(metric: str) -> str:
+    return " ".join(word.upper() if word in ("f1", "kl") else word for word in metric.split("_"))
+
+
 def learning_curves(
     history: Sequence[Mapping[str, float]], mark: int | None = None
 ) -> dict[str, Curves]:
@@ -79,6 +83,5 @@ def learning_curves(
             part, style = ("dev", 1) if name.startswith("dev_") else ("train", 0)
             plots.setdefault(name.removeprefix("dev_"), []).append(Series(part, x, y, style))
     return {
-        name: Curves("step", name.replace("f1", "F1").replace("_", " "), tuple(series), mark)
-        for name, series in plots.items()
+        name: Curves("step", _spelled(name), tuple(series), mark) for name, series in plots.items()
     }

@@ -19,6 +19,16 @@ Range = tuple[float, float]
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     canvas: Canvas
+    counts = False  # if so, ticks stand at whole numbers only
+
+    def boundingRect(self) -> QRectF:
+        """pyqtgraph leaves out labels that reach beyond it, as those at the very ends do."""
+        rect: QRectF = super().boundingRect()
+        return rect.adjusted(-_RIGHT, -_TOP, _RIGHT, _TOP)
+
+    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
+        levels = super().tickSpacing(low, high, size)
+        return [(max(gap // 1, 1) if self.counts else gap, start) for gap, start in levels]
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         """pyqtgraph replays a picture here, which comes out at the wrong size on other devices."""
@@ -31,9 +41,8 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         for rect, _, text in labels:
             x = rect.right() if self.orientation == "left" else rect.center().x()
             align: Align = "right" if self.orientation == "left" else "center"
-            self.canvas.text(
-                x, rect.center().y(), text.replace("-", "−"), SMALL, colors.soft, align
-            )
+            y = rect.center().y() + 3 * (self.orientation == "bottom")
+            self.canvas.text(x, y, text.replace("-", "−"), SMALL, colors.soft, align)
 
 
 class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
@@ -58,6 +67,7 @@ def _plot() -> Any:
     for axis in axes.values():
         axis.setStyle(tickFont=fonts.font(SMALL), maxTickLevel=0, hideOverlappingLabels=False)
         axis.enableAutoSIPrefix(False)
+        axis.setZValue(-1000)  # the grid lies under the curves
         axis.setTickDensity(1.3)
     return plot
 
@@ -69,6 +79,7 @@ def paint_axes(
     ranges: tuple[Range, Range],
     curves: Sequence[tuple[Sequence[float], Sequence[float], QPen]] = (),
     room_for_names: float | None = None,
+    x_counts: bool = False,
 ) -> QTransform:
     """Paint axes and curves. The transform places further data: it maps (x, y) to the view.
 
@@ -76,6 +87,7 @@ def paint_axes(
     """
     plot, whole = _plot(), QRectF(QPointF(), size)
     plot.clear()
+    plot.getAxis("bottom").counts = x_counts
     plot.getAxis("bottom").setHeight(room_for_names or _BOTTOM)
     plot.getAxis("bottom").setTicks([[]] if room_for_names else None)
     plot.resize(size.toSize())

@@ -127,6 +127,12 @@ class Canvas:
         self.painter.drawRoundedRect(rect, radius, radius)
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
 
+    def backing(self, rect: QRectF) -> None:
+        """For a label that may lie over lines or points."""
+        veil = QColor(self.colors.paper)
+        veil.setAlphaF(0.8)
+        self.painter.fillRect(rect, veil)
+
     def dot(self, at: Point, radius: float, color: str) -> None:
         self.box(centred(*at, 2 * radius, 2 * radius), color, radius=radius)
 

@@ -1,5 +1,6 @@
 """The bundled fonts, unhinted, so that text measures the same on every device and at any zoom."""
 
+import re
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -61,7 +62,7 @@ def elide(text: str, room: float, style: Style = BODY, *, keep_end: bool = False
 
 def wrap(text: str, room: float, style: Style = BODY) -> list[str]:
     lines: list[str] = []
-    for word in text.split():
+    for word in re.findall(r"[\S\u00a0]+", text):
         if lines and width(f"{lines[-1]} {word}", style) <= room + 0.5:
             lines[-1] += f" {word}"
         else:

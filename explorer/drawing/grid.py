@@ -16,6 +16,7 @@ class Grid:
         self, headings: Sequence[str], widths: Sequence[float], numeric: Sequence[bool], rows: int
     ) -> None:
         self.headings, self.widths, self.numeric, self.rows = headings, widths, numeric, rows
+        self.indents = [0.0] * len(widths)
         self.lefts = [sum(widths[:column]) for column in range(len(widths))]
         self.size = QSizeF(sum(widths), (rows + 1) * ROW + 2)
 
@@ -37,7 +38,11 @@ class Grid:
         *,
         keep_end: bool = False,
     ) -> None:
-        left, room = self.lefts[column] + PADDING / 2, self.widths[column] - PADDING
+        indent = self.indents[column]
+        left, room = (
+            self.lefts[column] + PADDING / 2 + indent,
+            self.widths[column] - PADDING - indent,
+        )
         text = fonts.elide(text, room, style, keep_end=keep_end)
         if self.numeric[column]:
             canvas.text(left + room, y, text, style, color, "right")

@@ -7,13 +7,14 @@ from PySide6.QtCore import QRectF
 
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DASHED, DOTTED, Canvas, Dashes, centred
-from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD, Style
+from groundtree.explorer.drawing.fonts import SMALL, Style
+from groundtree.explorer.drawing.parts import mix
 
 # Marks differ in shape as well as in colour, so that they can be told apart in greyscale.
 Mark = Literal["plain", "faint", "open", "dashed", "boxed", "filled", "unknown"]
-Sample = Literal["line", "marker", "bar"]
+Sample = Literal["line", "marked line", "marker", "bar"]
 
-_LINE, _SAMPLE, _GAP = 20, 26, 12
+_LINE, _LEADING, _SAMPLE, _GAP = 20, 15, 26, 14
 _SERIES_DASHES: tuple[Dashes, ...] = ((), (4, 2), (1, 1.5), (6, 2, 1, 2))
 
 
@@ -38,9 +39,9 @@ def draw_marker(canvas: Canvas, x: float, y: float, number: int, size: float = 2
 
 
 def draw_bar(canvas: Canvas, rect: QRectF, number: int) -> None:
-    """Every other series is hollow, as neighbouring hues can be the same grey."""
+    """Every other series is pale, as neighbouring hues can be the same grey."""
     color = series_style(canvas, number)[0]
-    canvas.box(rect, canvas.colors.paper if number % 2 else color, color, radius=0)
+    canvas.box(rect, mix(color, canvas.colors.paper, 0.7 * (number % 2)), color, radius=0)
 
 
 def marked_box(x: float, y: float, text: str, style: Style) -> QRectF:
@@ -62,21 +63,24 @@ def draw_marked(canvas: Canvas, x: float, y: float, text: str, style: Style, mar
 
 
 class Key:
-    """Laid out in lines no wider than `width`."""
+    """A legend and then a caption, in lines no wider than `width`; or both in one, if they fit."""
 
-    def __init__(self, caption: str, entries: Sequence[Entry], width: float) -> None:
-        self.lines = fonts.wrap(caption, width, SMALL_BOLD)
-        row = max(len(self.lines) - 1, 0)
-        x = fonts.width(self.lines[-1], SMALL_BOLD) + _GAP if self.lines else 0
+    def __init__(
+        self, caption: str, entries: Sequence[Entry], width: float, style: Style = SMALL
+    ) -> None:
+        self.style, self.lines = style, fonts.wrap(caption.replace("† ", "†\u00a0"), width, style)
+        start = fonts.width(caption, style) + _GAP if caption else 0
+        shares_line = start + sum(self._width(entry) + _GAP for entry in entries) - _GAP <= width
+        x, row = start * shares_line, 0
         self.places: list[tuple[Entry, float, int]] = []
-        if x and x + sum(self._width(entry) + _GAP for entry in entries) - _GAP > width:
-            x = width  # a legend that does not fit beside the caption starts a line of its own
         for entry in entries:
             if x and x + self._width(entry) > width:
                 x, row = 0, row + 1
             self.places.append((entry, x, row))
             x += self._width(entry) + _GAP
-        self.height = _LINE * (row + 1) if self.lines or entries else 0
+        self.top = _LINE * (row + 1) if entries and not shares_line else 0  # of the caption
+        self.height = self.top + (_LINE + _LEADING * (len(self.lines) - 1) if self.lines else 0)
+        self.height = max(self.height, _LINE * bool(entries))
 
     @staticmethod
     def _width(entry: Entry) -> float:
@@ -84,9 +88,9 @@ class Key:
 
     def paint(self, canvas: Canvas) -> None:
         for row, line in enumerate(self.lines):
-            canvas.text(0, (row + 0.5) * _LINE, line, SMALL_BOLD)
+            canvas.text(0, self.top + _LINE / 2 + 1 + row * _LEADING, line, self.style)
         for entry, x, row in self.places:
-            y = (row + 0.5) * _LINE
+            y = (row + 0.5) * _LINE + 1
             if isinstance(entry.mark, int):
                 if entry.sample == "bar":
                     draw_bar(canvas, centred(x + 13, y, 14, 9), entry.mark)
@@ -95,6 +99,8 @@ class Key:
                 else:
                     color, dashes = series_style(canvas, entry.mark)
                     canvas.line([(x, y), (x + _SAMPLE - 6, y)], color, 1.8, dashes)
+                    if entry.sample == "marked line":
+                        draw_marker(canvas, x + _SAMPLE / 2 - 3, y, entry.mark)
                 canvas.text(x + _SAMPLE, y, entry.text, SMALL)
             else:
                 draw_marked(canvas, x + self._width(entry) / 2, y, entry.text, SMALL, entry.mark)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
-from groundtree.engine.results import show_number
 from groundtree.engine.results.requests import Request
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Ask, Canvas, Link
+from groundtree.explorer.drawing.fonts import BODY, Style
 
 
 def mix(first: str, second: str, share: float) -> str:
@@ -18,11 +18,19 @@ def mix(first: str, second: str, share: float) -> str:
     return QColor.fromRgbF(red, green, blue).name()
 
 
-def brief_number(value: float) -> str:
-    """For where `show_number` has no room."""
-    if 0 < abs(value) < 0.001:
-        return f"{value:.0e}".replace("e-0", "e-").replace("-", "−")
-    return show_number(value) if abs(value) < 100 else f"{value:.0f}".replace("-", "−")
+def show_share(value: float, decimals: int = 3) -> str:
+    """Beside a bar, where a tiny number is only a tiny bar. Its tip gives it in full."""
+    least = 10.0**-decimals
+    return f"<{least:.{decimals}f}" if 0 < value < least / 2 else f"{value:.{decimals}f}"
+
+
+def paint_share(
+    canvas: Canvas, room: QRectF, share: float, color: str, style: Style = BODY, decimals: int = 3
+) -> None:
+    """A bar that fills `room` if the share is 1, but for its number at the right."""
+    y, length = room.center().y(), room.width() - fonts.width(" <0." + "0" * decimals, style)
+    canvas.box(QRectF(room.left(), y - 5, max(1, share * length), 10), color, radius=1.5)
+    canvas.text(room.right(), y, show_share(share, decimals), style, align="right")
 
 
 def request_spot(

@@ -128,7 +128,7 @@ class Page:
         name = placing.title
         if len(self.views) > 1:
             name = name if self.narrated else f"({ascii_lowercase[number % 26]}) {name}"
-            blocks.append(words(Key(name, (), width / self.unit), 2))
+            blocks.append(words(Key(name, (), width / self.unit, SMALL_BOLD), 2))
         if view.flows:  # text gets a little smaller before anything is cut short
             least = max(scale * _LEAST_TEXT / _TEXT, self.least_scale)
             scale = max(min(scale, width / view.natural_width), least)
@@ -170,7 +170,7 @@ class Page:
     def _paint_frame(self, painter: QPainter, corner: QPointF, step: int) -> None:
         width, rows, y = self.cell.width() - _GAP, self.rows, corner.y()
         if self.narrated:
-            line = Key(self._narration(step), (), math.inf)
+            line = Key(self._narration(step), (), math.inf, SMALL_BOLD)
             block = _Block(line, QSizeF(width, self._line_height) / self.unit, self.unit)
             self._paint_panel(painter, _Panel("", width, [block], None), corner, step)
             y += self._line_height

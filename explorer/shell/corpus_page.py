@@ -1,6 +1,5 @@
 """Corpus: a whole data set scored, worst first, with its errors broken down."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +34,9 @@ from groundtree.explorer.shell.widgets import (
     text_field,
 )
 
+_READING = "Reading the data…"
 _ABOUT_TOTALS = "Totals over the items scored so far."
+_NO_TOTALS = "No row is scored yet."
 _ABOUT_PATTERNS = (
     "Lists the phrases that match, in place of scores. A < B: A is the parent of B. A << B: its "
     "ancestor. A $ B: its sister. A . B: just before it. ! negates, and /^VB/ is a regex."
@@ -92,7 +93,7 @@ class CorpusPage(Page):
         listing = framed(column(tools, self.table, gap=4), "card", margin=6)
 
         self.leading, self.totals = Leading(self.new_panel(), inspection), self.new_panel()
-        lower = split({self.leading.panel: 57, self.totals: 43}, across=True)
+        lower = split({self.leading.panel: 60, self.totals: 40}, across=True)
         body = split({listing: 42, lower: 58}, across=False)
         self.setLayout(column(top, self.headline, self.message, body, grow=body))
         inspection.answered.connect(self._show_row)
@@ -168,9 +169,10 @@ class CorpusPage(Page):
         self.table.clear()
         self.count.clear()
         self.message.say("")
-        self.headline.setText("Reading the data…")
+        self.headline.setText(_READING)
         self.totals.show_tabs(
-            [replace(tab, result=None) for tab in self.totals.tabs] or [Tab("Totals", None)]
+            [Tab(tab.title, None, absence=_NO_TOTALS) for tab in self.totals.tabs]
+            or [Tab("Totals", None, absence=_NO_TOTALS)]
         )
         self.job.heard.connect(self._hear)
         self.job.ended.connect(self._end)
@@ -180,6 +182,7 @@ class CorpusPage(Page):
         match event:
             case Listed() | Scored():
                 self.table.take(event)
+                self.headline.setText(self.headline.text().replace(_READING, "Scoring…"))
             case Note(text):
                 self._notes.append(text)
                 self.message.say(" · ".join(self._notes), "soft")
@@ -188,6 +191,8 @@ class CorpusPage(Page):
                 self.totals.show_tabs(
                     [Tab(title, result, _ABOUT_TOTALS) for title, result in results.items()]
                 )
+                if not self.grown:
+                    self.totals.setHidden(not results)
 
     def _end(self, ended: Ended) -> None:
         if not self.job or not self.job.is_over:
@@ -199,6 +204,7 @@ class CorpusPage(Page):
         )
         if ended.how == "done":
             self.headline.setText(headline)
+            self.table.fit_columns(hiding=True)
             if (
                 self.table.content.order
                 and not self.table.currentIndex().isValid()

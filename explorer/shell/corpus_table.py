@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from groundtree.engine.events import Listed, Scored
 from groundtree.engine.results import Column, Row, Table
+from groundtree.engine.results.base import decimals_for
 from groundtree.explorer.drawing import fonts
 
 Index = QModelIndex | QPersistentModelIndex
@@ -23,7 +24,7 @@ Role = Qt.ItemDataRole
 Align = Qt.AlignmentFlag
 
 _TOP = QModelIndex()
-_REFRESH_MS = 400
+_REFRESH_MS, _SAMPLE = 400, 30
 
 
 class _Rows(QAbstractTableModel):
@@ -33,6 +34,7 @@ class _Rows(QAbstractTableModel):
         super().__init__()
         self.columns: tuple[Column, ...] = ()
         self.rows: list[Row] = []
+        self.decimals: list[int] = []  # of each column
         self.order: list[int] = []  # of the rows on show
         self.arrows: dict[int, str] = {}  # Qt's own indicator overlaps headings set to the right
 
@@ -49,7 +51,7 @@ class _Rows(QAbstractTableModel):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         if role == Role.DisplayRole:
             cell = self.rows[self.order[index.row()]][index.column()]
-            return self.columns[index.column()].show(cell)[:300]
+            return self.columns[index.column()].show(cell, self.decimals[index.column()])[:300]
         return self._alignment(index.column()) if role == Role.TextAlignmentRole else None
 
     def headerData(self, section: int, side: Qt.Orientation, role: int = Role.DisplayRole) -> Any:
@@ -72,6 +74,7 @@ class CorpusTable(QTableView):
         self.content = _Rows()
         self.inputs: list[str] = []
         self._haystacks: list[str] = []
+        self._sample: list[int] = []  # the first rows to be scored
         self._needle = ""
         self._current: int | None = None
         self.setModel(self.content)
@@ -95,6 +98,7 @@ class CorpusTable(QTableView):
         self.content.beginResetModel()
         self.content.columns, self.content.rows, self.content.order = (), [], []
         self.inputs, self._haystacks, self._current = [], [], None
+        self._sample = []
         self.content.endResetModel()
 
     def take(self, event: Listed | Scored) -> None:
@@ -102,6 +106,9 @@ class CorpusTable(QTableView):
         if isinstance(event, Scored):
             for position, row in event.rows.items():
                 content.rows[position] = row
+            if len(self._sample) < _SAMPLE:
+                self._sample += list(event.rows)[:_SAMPLE]
+                self.fit_columns()
         else:
             content.rows += event.rows
             self.inputs += event.inputs
@@ -116,18 +123,28 @@ class CorpusTable(QTableView):
 
     def _start(self, event: Listed) -> None:
         self.content.beginResetModel()
-        self.content.columns = event.columns
+        self.content.columns, self.content.decimals = event.columns, [3] * len(event.columns)
         self.content.endResetModel()
-        for at, column in enumerate(event.columns):
-            cells = (column.show(row[at])[:80] for row in event.rows[:30])
-            heading = fonts.width(column.heading, fonts.SMALL_BOLD) + 26
-            self.setColumnWidth(
-                at, int(min(320, max(52, heading, *(fonts.width(c) + 18 for c in cells))))
-            )
+        self.fit_columns()
         self.horizontalHeader().setSortIndicator(
             event.worst_first or 0, Qt.SortOrder.AscendingOrder
         )
         self.refresh()
+
+    def fit_columns(self, *, hiding: bool = False) -> None:
+        """To a sample of the rows. `hiding` puts away columns that have nothing in any row."""
+        content = self.content
+        sample = [content.rows[at] for at in self._sample] or content.rows[:_SAMPLE]
+        content.decimals = [
+            decimals_for(r[at] for r in sample) for at in range(len(content.columns))
+        ]
+        for at, column in enumerate(content.columns):
+            cells = (column.show(row[at], content.decimals[at])[:80] for row in sample)
+            heading = fonts.width(column.heading, fonts.SMALL_BOLD) + 30
+            self.setColumnWidth(
+                at, int(min(320, max(52, heading, *(fonts.width(c) + 22 for c in cells))))
+            )
+            self.setColumnHidden(at, hiding and all(r[at] in (None, "") for r in content.rows))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """S does what a click on the heading of the current column does."""

@@ -1,16 +1,17 @@
-"""The Details pane: what a panel shows, the numbers under the pointer, options and the card."""
+"""The Details pane: options and the card, then what a panel shows and the numbers pointed at."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QScrollArea, QStackedLayout, QTextBrowser, QWidget
+from PySide6.QtGui import QTextCursor, QTextDocument
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTextBrowser, QWidget
 
 from groundtree.engine.catalog import ModelSpec
 from groundtree.engine.runs.folder import Run
 from groundtree.explorer.shell.form import Form
 from groundtree.explorer.shell.panel import Tab
-from groundtree.explorer.shell.widgets import column, framed, label, tab_bar
+from groundtree.explorer.shell.widgets import GAP, column, framed, label, tab_bar
 
 _HINT = "Point at anything in a panel to see its numbers."
+_NO_LIMIT = 10_000
 
 
 class Details(QWidget):
@@ -24,22 +25,32 @@ class Details(QWidget):
         about = QScrollArea(widgetResizable=True)
         about.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         about.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        about.setWidget(framed(column(self.title, self.description, self.numbers, None, gap=10)))
+        about.setWidget(framed(column(self.title, self.description, self.numbers, None, gap=GAP)))
         self.options, self.card = Form(), QTextBrowser(openExternalLinks=True)
         self.card.document().setDocumentMargin(0)
         self.card.document().setIndentWidth(14)
-        self.bar, lower = tab_bar(), QStackedLayout()
+        self.bar, self._pages = tab_bar(), QStackedWidget()
         for title, widget in (("Options", self.options), ("Model card", self.card)):
             self.bar.addTab(title)
-            lower.addWidget(widget)
-        self.bar.currentChanged.connect(lower.setCurrentIndex)
+            self._pages.addWidget(widget)
+        self.bar.setFixedHeight(32)
+        self.bar.currentChanged.connect(self._fit)
+        self.options.rebuilt.connect(self._fit)
+        self.model_part = framed(column(self.bar, self._pages))
         heading = label("DETAILS", "heading")
-        heading.setFixedHeight(30)
-        layout = column(heading, about, self.bar, lower)
+        heading.setFixedHeight(38)
+        layout = column(self.model_part, heading, about, gap=0)
+        layout.setStretchFactor(self.model_part, 1)
         layout.setStretchFactor(about, 1)
-        layout.setStretchFactor(lower, 1)
         self.setLayout(layout)
         self.setFixedWidth(224)
+
+    def _fit(self) -> None:
+        """A few options leave their room to the text below, which never moves them."""
+        self._pages.setCurrentIndex(self.bar.currentIndex())
+        body = self.options.widget() if self._pages.currentWidget() is self.options else None
+        wanted = body.sizeHint().height() + self.bar.height() + GAP + 2 if body else _NO_LIMIT
+        self.model_part.setMaximumHeight(wanted)
 
     def describe(self, tab: Tab) -> None:
         self.title.setText(tab.title)
@@ -54,6 +65,7 @@ class Details(QWidget):
             plain = features.MarkdownDialectGitHub | features.MarkdownNoHTML
             # The title is already in the model box, and is far too large for this pane.
             self.card.document().setMarkdown(card.partition("\n")[2], plain)
+            self.card.moveCursor(QTextCursor.MoveOperation.Start)
             return
         lines = [spec.summary, spec.citation, str(run.path)]
         if run.exists:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QFileDialog,
     QFormLayout,
     QPlainTextEdit,
-    QStackedLayout,
+    QStackedWidget,
     QWidget,
 )
 
@@ -148,7 +148,7 @@ class ExportDialog(QDialog):
         self.picture, self.source = _Preview(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.source.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.source.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-        self._previews = QStackedLayout()
+        self._previews = QStackedWidget()
         self._previews.addWidget(self.picture)
         self._previews.addWidget(self.source)
         layout = row(self._previews, controls, grow=self._previews, gap=18)

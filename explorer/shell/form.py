@@ -1,6 +1,7 @@
 """A form for any settings dataclass. The engine checks its values, as it does those of `--set`."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -11,12 +12,11 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QScrollArea,
-    QStyle,
     QWidget,
 )
 
 from groundtree.engine.settings import Field
-from groundtree.explorer.shell.widgets import label, set_tip
+from groundtree.explorer.shell.widgets import GAP, IconButton, label, row, set_tip
 
 
 def _text(value: Any) -> str:
@@ -28,6 +28,7 @@ class Form(QScrollArea):
     default is None stands for the value used in training."""
 
     edited = Signal()
+    rebuilt = Signal()
 
     def __init__(self) -> None:
         super().__init__(widgetResizable=True)
@@ -42,16 +43,22 @@ class Form(QScrollArea):
             self.fields, self.editors = fields, {f.name: self._editor(f) for f in fields}
             layout = QFormLayout(body := QWidget())
             layout.setContentsMargins(0, 2, 4, 2)
-            layout.setVerticalSpacing(5)
+            layout.setVerticalSpacing(4)
+            layout.setHorizontalSpacing(GAP)
             for field in fields:
                 name, editor = label(field.name.replace("_", " "), "soft"), self.editors[field.name]
                 editor.setAccessibleName(name.text())
-                editor.setMinimumWidth(60)
+                editor.setMinimumSize(60, 24)
                 set_tip(name, field.description)
                 set_tip(editor, field.description)
-                layout.addRow(name, editor)
+                if isinstance(editor, QLineEdit) and field.description.startswith("A file"):
+                    browse = IconButton("open", "Open a file…", partial(self._browse, editor))
+                    layout.addRow(name, row(editor, browse, grow=editor, gap=0))
+                else:
+                    layout.addRow(name, editor)
             self.setWidget(body)
             body.setAutoFillBackground(False)
+            self.rebuilt.emit()
         for field in fields:
             editor, value = self.editors[field.name], values.get(field.name, field.default)
             if isinstance(editor, QCheckBox):
@@ -74,11 +81,6 @@ class Form(QScrollArea):
         (line := QLineEdit()).editingFinished.connect(self.edited)
         if field.default is None:
             line.setPlaceholderText("as trained")
-        if field.description.startswith("A file"):
-            icon = self.style().standardIcon(QStyle.StandardPixmap.SP_DirOpenIcon)
-            browse = line.addAction(icon, QLineEdit.ActionPosition.TrailingPosition)
-            browse.setToolTip("Open a file…")
-            browse.triggered.connect(lambda: self._browse(line))
         return line
 
     def _browse(self, line: QLineEdit) -> None:

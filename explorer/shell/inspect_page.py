@@ -46,7 +46,7 @@ class InspectPage(Page):
         )
         left = split({main: 100 - lab.strip_share, strip: lab.strip_share}, across=False)
         self.right = split({side: 4, lower: 6}, across=False)
-        panels = split({left: 68, self.right: 32}, across=True)
+        panels = split({left: 66, self.right: 34}, across=True)
         strip.setMinimumHeight(104)
         self.splitters = left, self.right, panels
         parts = self.input, self.summary, self.message, panels, self.timeline

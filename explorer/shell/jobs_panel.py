@@ -73,12 +73,14 @@ class JobsPanel(QFrame):
 
     def refresh(self) -> None:
         for job in [job for job in self.rows if job.is_over]:
+            self.rows[job].hide()
             self.rows.pop(job).deleteLater()
         for job in (job for job in self._seen if not job.is_over):
             self.rows[job] = _JobRow(job)
             self._list.addWidget(self.rows[job])
         self._seen, self._new = self._new, []
-        for position, job_row in enumerate(self.rows.values()):
-            job_row.setVisible(position < _MOST_ROWS)
+        for position, (job, job_row) in enumerate(self.rows.items()):
+            # A row for each snapshot that is drawn would keep the page jumping during training.
+            job_row.setVisible(position < (1 if job.work is jobs.inspection else _MOST_ROWS))
             job_row.refresh()
         self.idle.setVisible(not self.rows)

@@ -51,7 +51,7 @@ class LabPage(QWidget):
         self.inspection.ask()  # first, so that the engine loads while the widgets are made
 
         self.modes, self.stack, self.details = tab_bar("modes"), QStackedWidget(), Details()
-        self.models, self.rivals = _model_box("Model", 20), _model_box("Compare with", 11)
+        self.models, self.rivals = _model_box("Model", 24), _model_box("Compare with", 11)
         self.rivals.addItem("nothing", "")
         for model in lab.models:
             self._offer(model.id, model.id)
@@ -74,6 +74,7 @@ class LabPage(QWidget):
         for cursor in {page.shared for page in self.pages}:
             cursor.pointed.connect(self._show_numbers)
 
+        self.stack.setMinimumWidth(420)  # or a hidden page's width would be added to the editor's
         self.choosers = framed(
             row(label("Model", "soft"), self.models, label("  Compare", "soft"), self.rivals)
         )
@@ -175,12 +176,15 @@ class LabPage(QWidget):
         self.stack.setCurrentIndex(index)
         if self.editor:
             self.editor.setVisible(self.page is self.inspect)
-        self.choosers.setEnabled(not isinstance(self.page, ExperimentsPage))
+        for about_the_model in (self.choosers, self.details.model_part):
+            about_the_model.setVisible(not isinstance(self.page, ExperimentsPage))
+        if self.page is self.inspect and not self.modes.hasFocus():
+            self.inspect.setFocus()  # or the input would take the timeline's keys
         self._enter(self.page.panels[0])
 
     def _enter(self, panel: Panel) -> None:
-        self.panel = panel
-        self.details.describe(panel.tab)
+        self.panel = panel if panel.tabs else self.page.panels[0]
+        self.details.describe(self.panel.tab)
 
     def _show_numbers(self) -> None:
         spot = self.page.shared.spot

@@ -102,7 +102,7 @@ class Menus:
         labs.setCurrentRow((labs.currentRow() + by) % labs.count())
 
     def _choose_model(self) -> None:
-        if self.window.lab.models.isEnabled():
+        if self.window.lab.models.isVisible():
             self.window.lab.models.showPopup()
 
     def _show_mode(self, index: int) -> None:

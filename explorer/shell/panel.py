@@ -7,13 +7,13 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QGuiApplication
-from PySide6.QtWidgets import QFrame, QMenu, QStackedLayout
+from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget
 
 from groundtree.engine.errors import InputError
 from groundtree.engine.results import Result
 from groundtree.engine.workspace import Panel as Source
 from groundtree.explorer.shell.inspection import Cursor, Inspection
-from groundtree.explorer.shell.stage import KeyStrip, Stage
+from groundtree.explorer.shell.stage import Stage
 from groundtree.explorer.shell.widgets import IconButton, column, label, row, styled, tab_bar
 from groundtree.explorer.views import View, view_of
 
@@ -44,9 +44,7 @@ def tabs_of(inspection: Inspection, slot: str) -> list[Tab]:
 
 
 class Panel(QFrame):
-    entered = Signal(
-        object
-    )  # itself: the pointer or focus has come, or its tab has changed
+    entered = Signal(object)  # itself: the pointer or focus has come, or its tab has changed
     exporting = Signal(object)
     growing = Signal(object)
     refused = Signal(str)
@@ -55,7 +53,7 @@ class Panel(QFrame):
     def __init__(self, cursor: Cursor) -> None:
         super().__init__()
         self.tabs: Sequence[Tab] = ()
-        self.bar, self.stage, self.key = tab_bar(), Stage(cursor), KeyStrip()
+        self.bar, self.stage = tab_bar(), Stage(cursor)
         self.absence = label(kind="soft", wraps=True)
         self.absence.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.absence.setMargin(10)
@@ -63,10 +61,10 @@ class Panel(QFrame):
         self.grow = IconButton("grow", "Fill the page, or go back", lambda: self.growing.emit(self))
         heading = row(self.bar, None, self.export, self.grow, gap=0)
         heading.setContentsMargins(6, 0, 0, 0)
-        self._body = QStackedLayout()
+        self._body = QStackedWidget()  # a bare QStackedLayout would flash them up as windows
         self._body.addWidget(self.absence)
         self._body.addWidget(self.stage)
-        layout = column(heading, self._body, self.key, grow=self._body, gap=0)
+        layout = column(heading, self._body, self.stage.key, grow=self._body, gap=0)
         layout.setContentsMargins(4, 2, 4, 4)
         styled(self, "card").setLayout(layout)
         self.bar.currentChanged.connect(self._choose)
@@ -102,7 +100,6 @@ class Panel(QFrame):
         view = None if self.tab.result is None else view_of(self.tab.result)
         self.absence.setText(self.tab.absence)
         self.export.setEnabled(bool(view))
-        self.key.show_view(view)
         self.stage.setAccessibleName(self.tab.title)
         self.stage.show_view(view)
         self._body.setCurrentWidget(self.stage if view else self.absence)

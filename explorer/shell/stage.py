@@ -17,15 +17,15 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu
 
 from groundtree.explorer.drawing.canvas import Canvas, Menu, Spot, pen
-from groundtree.explorer.drawing.key import Key
 from groundtree.explorer.shell import marking, theme
 from groundtree.explorer.shell.inspection import Cursor
+from groundtree.explorer.shell.key_strip import MARGIN, KeyStrip
 from groundtree.explorer.views import View
 
-_MARGIN = 6
+_WIDE = 500
 _LARGEST_FIT, _SMALLEST_FIT = 1.6, 0.66
 _READABLE = 0.9  # the zoom at which a view too large to fit is scrolled through
 _ZOOM_KEYS = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
@@ -50,7 +50,7 @@ class Stage(QAbstractScrollArea):
 
     def __init__(self, cursor: Cursor) -> None:
         super().__init__()
-        self.shared = cursor
+        self.shared, self.key = cursor, KeyStrip()  # the panel puts it under the stage
         self.view: View[Any] | None = None
         self.spots: list[Spot] = []
         self.mark: Spot | None = None
@@ -76,6 +76,7 @@ class Stage(QAbstractScrollArea):
         if not (view and self.view and view.scene and view.scene == self.view.scene):
             self.zoom = None
         self.view, self.spots, self._held = view, [], None
+        self.key.show_view(view)
         self.arrange()
         self.follow()
 
@@ -83,9 +84,9 @@ class Stage(QAbstractScrollArea):
         if not self.view:
             return
         # The room never depends on the scroll bars, or they could come and go for ever.
-        room = QSizeF(self.size()) - QSizeF(2 * _MARGIN, 2 * _MARGIN)
+        room = QSizeF(self.size()) - QSizeF(2 * MARGIN, 2 * MARGIN)
         if self.view.flows:
-            self.scale = self.zoom or theme.magnification()
+            self.scale = self.zoom or self._roomy_scale(self.view, room)
             room /= self.scale
             self.extent = self.view.layout(room.width(), max(room.height(), 1))
             if self.extent.height() > room.height():
@@ -96,14 +97,24 @@ class Stage(QAbstractScrollArea):
             fit = min(room.width() / self.extent.width(), room.height() / self.extent.height())
             largest = _LARGEST_FIT * theme.magnification()
             self.scale = self.zoom or (min(fit, largest) if fit >= _SMALLEST_FIT else _READABLE)
-        full, seen = self.extent * self.scale + QSizeF(2 * _MARGIN, 2 * _MARGIN), self.viewport()
+        full, seen = self.extent * self.scale + QSizeF(2 * MARGIN, 2 * MARGIN), self.viewport()
         for bar_of, length, shown, most in (
             (self.horizontalScrollBar(), full.width(), seen.width(), self.width()),
             (self.verticalScrollBar(), full.height(), seen.height(), self.height()),
         ):
             bar_of.setRange(0, round(length - shown) if length > most + 0.5 else 0)
             bar_of.setPageStep(shown)
+        self.key.is_lifted = self.view.flows and full.height() + self.key.height() < self.height()
+        self.key.update()
         self.viewport().update()
+
+    def _roomy_scale(self, view: View[Any], room: QSizeF) -> float:
+        usual = theme.magnification()
+        if view.largest_fit <= usual or room.width() < _WIDE:
+            return usual
+        height = view.layout(room.width() / view.largest_fit, None).height()
+        fit = min(room.width() / view.natural_width, room.height() / height, view.largest_fit)
+        return max(fit, usual)
 
     def origin(self) -> QPointF:
         """Where the view's corner is. A view of fixed shape is centred."""
@@ -111,8 +122,8 @@ class Stage(QAbstractScrollArea):
         if self.view and self.view.flows:
             spare = QSizeF()
         return QPointF(
-            max(_MARGIN, spare.width()) - self.horizontalScrollBar().value(),
-            max(_MARGIN, spare.height()) - self.verticalScrollBar().value(),
+            max(MARGIN, spare.width()) - self.horizontalScrollBar().value(),
+            max(MARGIN, spare.height()) - self.verticalScrollBar().value(),
         )
 
     def follow(self) -> None:
@@ -226,6 +237,8 @@ class Stage(QAbstractScrollArea):
             if self._held:
                 carried = (self._dragged_to - self._pressed_at) / self.scale
                 canvas.box(self._held.rect.translated(carried), edge=canvas.colors.user)
+        if self.key.is_lifted:
+            self.key.paint_on(self.viewport(), self.extent.height() * self.scale + 2 * MARGIN)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed_at = self._dragged_to = event.position()
@@ -337,29 +350,3 @@ class Stage(QAbstractScrollArea):
         if event.type() == QEvent.Type.Leave:
             self.shared.point(None)
         return super().viewportEvent(event)
-
-
-class KeyStrip(QWidget):
-    """A view's caption and legend, which stay in place while the view scrolls."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.show_view(None)
-
-    def show_view(self, view: View[Any] | None) -> None:
-        self.view = view
-        caption, entries = (view.caption, view.key) if view else ("", ())
-        self.scale = theme.magnification()
-        self.key = Key(caption, entries, (self.width() - 2 * _MARGIN) / self.scale)
-        self.setFixedHeight(round(self.key.height * self.scale))
-        self.update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.show_view(self.view)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.translate(_MARGIN, 0)
-            painter.scale(self.scale, self.scale)
-            self.key.paint(Canvas(painter, theme.colors(), QRectF(self.rect())))

@@ -43,8 +43,8 @@ class Timeline(QWidget):
         self.moves.aboutToShow.connect(self._list_moves)
         self.take_over.setMenu(self.moves)
         layout = row(buttons, self.slider, self.count, self.said, self.hand_back, self.take_over)
-        layout.setStretchFactor(self.slider, 3)
-        layout.setStretchFactor(self.said, 2)
+        layout.setStretchFactor(self.slider, 2)
+        layout.setStretchFactor(self.said, 3)
         self.setLayout(layout)
         inspection.answered.connect(self._reset)
         inspection.cursor.stepped.connect(self._refresh)
@@ -53,6 +53,8 @@ class Timeline(QWidget):
     def _reset(self) -> None:
         self._pause()
         self.setEnabled(bool(self.inspection.steps))
+        if self.inspection.found:
+            self.setHidden(not self.inspection.steps)
         self.hand_back.setVisible(bool(self.inspection.query.moves))
         self.take_over.setEnabled(bool(self.inspection.choices))
         self.take_over.setVisible(bool(self.inspection.choices))

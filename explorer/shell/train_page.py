@@ -80,7 +80,7 @@ class TrainPage(Page):
             grow=self.form,
         )
         card = framed(settings, "card", margin=10)
-        card.setFixedWidth(250)
+        card.setFixedWidth(268)
 
         self.leading = Leading(self.new_panel(), self.preview)
         self.plots = self.new_panel(), self.new_panel()

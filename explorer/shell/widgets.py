@@ -42,6 +42,7 @@ _ICONS = {  # paths on a 16 × 16 grid
     "export": "M8 2.500V10M5 7l3 3 3-3M3 11v2.500h10V11",
     "grow": "M9.500 3H13v3.500M6.500 13H3V9.500M13 3 9.500 6.500M3 13l3.500-3.500",
     "shrink": "M13 6.500H9.500V3M3 9.500h3.500V13M13 3 9.500 6.500M3 13l3.500-3.500",
+    "open": "M2.500 12.500v-9h4L8 5h5.500v7.500h-11",
     "close": "M4.500 4.500l7 7M11.500 4.500l-7 7",
 }
 
@@ -149,8 +150,8 @@ def text_field(hint: str) -> QLineEdit:
 
 
 def tab_bar(kind: str = "") -> QTabBar:
-    bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-    bar.setElideMode(Qt.TextElideMode.ElideRight)
+    bar = QTabBar(drawBase=False, expanding=False, usesScrollButtons=True)
+    bar.setElideMode(Qt.TextElideMode.ElideNone)
     return styled(bar, kind)
 
 

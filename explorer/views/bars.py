@@ -3,17 +3,27 @@
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.results import show_number
-from groundtree.engine.results.bars import BarRow, Bars, Histogram, Histograms
+from groundtree.engine.results.bars import Bars, Histogram, Histograms
+from groundtree.engine.results.base import decimals_for
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas
 from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD
 from groundtree.explorer.drawing.grid import PADDING, ROW, Grid
 from groundtree.explorer.drawing.key import series_style
-from groundtree.explorer.drawing.parts import paint_absence, request_spot
+from groundtree.explorer.drawing.parts import paint_absence, request_spot, show_share
 from groundtree.explorer.views.base import View
 
-_LONGEST_LABEL = 150.0
+_LONGEST_LABEL, _LONGEST_HEADING = 150.0, 100.0
+_BETWEEN = 26.0  # histograms, so that their ticks stay apart
 _HEADING, _AXIS, _LEAST_TALL = 20.0, 34.0, 46.0
+
+
+def _numbers(values: list[float | None]) -> list[str]:
+    """In one notation, which is the scientific if all of them are small."""
+    sizes, decimals = [value for value in values if value], decimals_for(values)
+    if sizes and max(sizes) < 0.005 and min(sizes) < 0.001:
+        return [f"{value or 0:.1e}".replace("e-0", "e−").replace("e-", "e−") for value in values]
+    return [show_share(value or 0, decimals) for value in values]
 
 
 class BarsView(View[Bars]):
@@ -24,10 +34,17 @@ class BarsView(View[Bars]):
         self.caption, count = result.caption, len(result.series)
         labels = [result.kind, *(row.label for row in result.rows)]
         self.labels = min(max(map(fonts.width, labels)), _LONGEST_LABEL) + PADDING + 2
-        numbers = [show_number(value or 0) for row in result.rows for value in row.values]
-        self.number = max((fonts.width(each, SMALL) for each in numbers), default=0) + 11
+        self.shown = [_numbers([row.values[at] for row in result.rows]) for at in range(count)]
+        numbers = (fonts.width(each, SMALL) for own in self.shown for each in own)
+        self.number = max(numbers, default=0) + 11
+        self.least = [
+            max(self.number + 12, min(fonts.width(name, SMALL_BOLD) + PADDING, _LONGEST_HEADING))
+            for name in result.series
+        ]
         self.natural_width = max(self.labels + 110 * count, 240)
-        self.least_width = self.labels + (self.number + 12) * count
+        self.least_width = self.labels + sum(self.least)
+        if count > 1 and not result.shares_scale:
+            self.caption = ". ".join(filter(None, [self.caption, "Each column has its own scale"]))
         largest = [
             max((row.values[at] or 0 for row in result.rows), default=0) for at in range(count)
         ]
@@ -36,8 +53,9 @@ class BarsView(View[Bars]):
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         bars, count = self.result, len(self.result.series)
-        each = max((width - self.labels) // count, self.number + 12)
-        widths = [max(width - each * count, 40), *[each] * count]
+        each = (width - self.labels) // count  # bars on one scale need equal room
+        own = [each] * count if each >= max(self.least) else self.least
+        widths = [max(width - sum(own), 40), *own]
         self.grid = Grid((bars.kind, *bars.series), widths, [False] * (count + 1), len(bars.rows))
         return self.grid.size.expandedTo(QSizeF(0, 2 * ROW))
 
@@ -54,17 +72,18 @@ class BarsView(View[Bars]):
             request_spot(canvas, rect, tip, (bars.kind, row.label), row.request)
             grid.cell(canvas, rect.center().y(), 0, row.label)
             for series in range(len(bars.series)):
-                self._paint_bar(canvas, row, series, rect.center().y())
+                self._paint_bar(canvas, index, series, rect.center().y())
         grid.paint_heading(canvas)
 
-    def _paint_bar(self, canvas: Canvas, row: BarRow, series: int, y: float) -> None:
+    def _paint_bar(self, canvas: Canvas, index: int, series: int, y: float) -> None:
+        row = self.result.rows[index]
         left, value = self.grid.lefts[series + 1] + PADDING / 2, row.values[series]
         if value is None:
             canvas.text(left, y, "–", SMALL, canvas.colors.faint)
             return
-        canvas.text(left, y, show_number(value), SMALL)
         left += self.number - 7
-        unit = (self.grid.widths[series + 1] - self.number) / (self.largest[series] or 1)
+        canvas.text(left - 4, y, self.shown[series][index], SMALL, align="right")
+        unit = (min(self.grid.widths[1:]) - self.number) / (self.largest[series] or 1)
         color = series_style(canvas, series)[0]
         canvas.box(QRectF(left, y - 5, max(0.8, value * unit), 10), color, radius=1.5)
         if series == 0 and row.before is not None:
@@ -95,18 +114,20 @@ class HistogramsView(View[Histograms]):
         for at, row in enumerate(self.rows):
             canvas.text(0, _HEADING + (at + 0.65) * self.tall, row, SMALL)
         for at, column in enumerate(self.columns):
-            left, wide = self.left + at * self.wide, self.wide - 16
+            left, wide = self.left + at * self.wide, self.wide - _BETWEEN
             title = fonts.elide(column, wide, SMALL_BOLD)
             canvas.text(left + wide / 2, _HEADING / 2, title, SMALL_BOLD, align="center")
             for share in (0, 0.25, 0.5, 0.75, 1):
                 tick = grid.x_range[0] + share * (grid.x_range[1] - grid.x_range[0])
                 canvas.text(left + share * wide, bottom + 9, f"{tick:g}", SMALL, soft, "center")
-        middle = (self.left + self.size.width() - 16) / 2
+        middle = (self.left + self.size.width() - _BETWEEN) / 2
         canvas.text(middle, bottom + 25, grid.x_label, SMALL, soft, "center")
         for cell in grid.cells:
             left = self.left + self.columns.index(cell.column) * self.wide
             top = _HEADING + self.rows.index(cell.row) * self.tall
-            self._paint_cell(canvas, cell, QRectF(left, top + 14, self.wide - 16, self.tall - 14))
+            self._paint_cell(
+                canvas, cell, QRectF(left, top + 17, self.wide - _BETWEEN, self.tall - 17)
+            )
 
     def _paint_cell(self, canvas: Canvas, cell: Histogram, area: QRectF) -> None:
         colors, wide = canvas.colors, area.width() / len(cell.counts)

@@ -6,9 +6,10 @@ from groundtree.engine.results import Choices, show_number
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Move, Seek, centred
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
+from groundtree.explorer.drawing.parts import paint_share
 from groundtree.explorer.views.base import View
 
-_ROW, _NUMBERS, _KEY = 22.0, 54.0, 24.0
+_ROW, _KEY = 22.0, 24.0
 _ROWS_ON_PAPER = 6
 
 
@@ -22,25 +23,31 @@ class ChoicesView(View[Choices]):
         self.indent = _KEY * bool(self.result.keys and height)
         longest = max(fonts.width(move, BOLD) for move in moves)
         self.names = self.indent + min(longest + 14, max(0.42 * width, width - 112))
-        return QSizeF(width, self.rows * _ROW)
+        return QSizeF(width, (self.rows + 1) * _ROW)
 
     def paint(self, canvas: Canvas, step: int) -> None:
-        choices, colors = self.result, canvas.colors
+        choices, top = self.result, 0.0
         if step == choices.steps:
-            canvas.text(4, _ROW / 2, "Finished: no move is left.", BODY, colors.soft)
-            if not canvas.printing:
-                canvas.spot(QRectF(0, _ROW, self.width, _ROW), link="restart", action=Seek(0))
-                canvas.text(4, 1.5 * _ROW, "Go to the first move", BODY, colors.accent)
-            return
+            step, top = step - 1, _ROW
+            self._paint_end(canvas)
         ranked, taken = choices.ranked(step)[: self.rows], choices.taken[step]
         if choices.keys and self.rows == len(choices.moves):
             ranked.sort()  # like the keys, they keep their places
         if taken not in ranked:
             ranked[-1] = taken
         for row, move in enumerate(ranked):
-            rect = QRectF(0, row * _ROW, self.width, _ROW)
+            rect = QRectF(0, top + row * _ROW, self.width, _ROW)
             if rect.intersects(canvas.visible):
                 self._paint_move(canvas, rect, step, move)
+
+    def _paint_end(self, canvas: Canvas) -> None:
+        """No move is left, so the last one is shown."""
+        canvas.text(4, _ROW / 2, "The last move", SMALL, canvas.colors.soft)
+        if not canvas.printing:
+            wide = fonts.width("Go to the first", SMALL) + 8
+            rect = QRectF(self.width - wide, 0, wide, _ROW)
+            canvas.spot(rect, link="restart", action=Seek(0))
+            canvas.text(rect.left() + 4, _ROW / 2, "Go to the first", SMALL, canvas.colors.accent)
 
     def _paint_move(self, canvas: Canvas, rect: QRectF, step: int, move: int) -> None:
         choices, colors, y = self.result, canvas.colors, rect.center().y()
@@ -59,7 +66,5 @@ class ChoicesView(View[Choices]):
             canvas.box(centred(12, y, 17, 17), edge=colors.rule)
             canvas.text(12, y, choices.keys[move], SMALL, colors.soft, "center")
         canvas.text(4 + self.indent, y, shown, style)
-        length = max(1, probability * (self.width - self.names - _NUMBERS))
         color = colors.accent if is_taken else colors.faint
-        canvas.box(QRectF(self.names, y - 5, length, 10), color, radius=1.5)
-        canvas.text(self.width - 4, y, show_number(probability), style, align="right")
+        paint_share(canvas, rect.adjusted(self.names, 0, -4, 0), probability, color, style)

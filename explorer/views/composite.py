@@ -13,12 +13,14 @@ from groundtree.explorer.drawing.fonts import BOLD
 from groundtree.explorer.views import View, view_of
 
 _TITLE, _GAP = 22.0, 18.0
-_ACROSS_A_PAGE, _SMALLEST_WRAPPED = 2, 0.55
+_ACROSS_A_PAGE, _SMALLEST_WRAPPED, _LARGEST = 2, 0.55, 1.6
 
 
-def _paint_inside(canvas: Canvas, view: View[Any], size: QSizeF, room: QRectF) -> None:
+def _paint_inside(
+    canvas: Canvas, view: View[Any], size: QSizeF, room: QRectF, largest: float = 1
+) -> None:
     """Paint a view that has been laid out at `size`, shrunk if that is more than the room."""
-    scale = min(1, room.width() / size.width(), room.height() / size.height())
+    scale = min(largest, room.width() / size.width(), room.height() / size.height())
     placing = QTransform().translate(room.left(), room.top()).scale(scale, scale)
     if placing.isIdentity():
         view.paint(canvas, view.result.steps)
@@ -79,7 +81,10 @@ class SideBySideView(View[SideBySide]):
             self.across = max(1, min(self.across, int((width + _GAP) // (least + _GAP))))
         self.wide = (width + _GAP) / self.across - _GAP
         self.sizes = [view.layout(self.wide, height and height - _TITLE) for view in self.views]
-        self.tall = max(size.height() * min(1, self.wide / size.width()) for size in self.sizes)
+        self.largest = 1.0
+        if height and len(self.views) == 1 and not self.views[0].flows:  # as it would be alone
+            self.largest = min(max((height - _TITLE) / self.sizes[0].height(), 1), _LARGEST)
+        self.tall = max(s.height() * min(self.largest, self.wide / s.width()) for s in self.sizes)
         rows = -(-len(self.views) // self.across)
         return QSizeF(width, rows * (_TITLE + self.tall + _GAP) - _GAP)
 
@@ -89,4 +94,5 @@ class SideBySideView(View[SideBySide]):
             row, column = divmod(at, self.across)
             left, top = column * (self.wide + _GAP), row * (_TITLE + self.tall + _GAP)
             canvas.text(left, top + _TITLE / 2 - 2, fonts.elide(title, self.wide, BOLD), BOLD)
-            _paint_inside(canvas, view, size, QRectF(left, top + _TITLE, self.wide, self.tall))
+            room = QRectF(left, top + _TITLE, self.wide, self.tall)
+            _paint_inside(canvas, view, size, room, self.largest)

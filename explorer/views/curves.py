@@ -34,14 +34,20 @@ class _PlotView(View[Kind]):
         super().__init__(result)
         self.caption = result.caption
         sample: Sample = "line" if self.has_lines else "bar" if result.x_names else "marker"
-        sample = "marker" if self.has_means else sample
+        is_marked = self.has_lines and all(len(s.x) <= _MOST_DOTS for s in result.series)
+        sample = "marked line" if self.has_means or is_marked else sample
         self.key = [Entry(s.name, s.style, sample) for s in result.series if s.name]
         heights = [y for s in result.series for y in (*s.y, *s.low, *s.high)]
-        self.x_range = _range([x for series in result.series for x in series.x], 0.03)
+        xs = {x for series in result.series for x in series.x}
+        self.x_range, self.counts = _range(list(xs), 0.03), all(x % 1 == 0 for x in xs)
         self.y_range = _range(heights, 0.06)
         if result.x_names:
             self.x_range = -0.5, len(result.x_names) - 0.5
-            self.natural_width = min(max(360.0, 70.0 * len(result.x_names)), 720.0)
+            words = " ".join(result.x_names).split()
+            widest = max((fonts.width(word, SMALL) for word in words), default=0)
+            self.natural_width = min(
+                max(360.0, 76 + max(widest + 6, 58) * len(result.x_names)), 720.0
+            )
         if sample == "bar":  # a bar's length means nothing unless it starts from zero
             low, high = _range([0, *heights], 0.06)
             self.y_range = low * (min(heights, default=0) < 0), high
@@ -62,7 +68,7 @@ class _PlotView(View[Kind]):
         names = [fonts.wrap(name, room, SMALL)[:_MOST_NAME_LINES] for name in plot.x_names]
         below = _NAME_LINE * max(map(len, names)) + 6 if names else None
         titles, ranges = (plot.x_label, plot.y_label), (self.x_range, self.y_range)
-        to_view = paint_axes(canvas, self.size, titles, ranges, lines, below)
+        to_view = paint_axes(canvas, self.size, titles, ranges, lines, below, self.counts)
         for x, name in enumerate(names):
             foot = to_view.map(QPointF(x, self.y_range[0]))
             for row, line in enumerate(name):

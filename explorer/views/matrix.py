@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPainter, qGray
 
 from groundtree.engine.results import show_number
 from groundtree.engine.results.matrix import Matrix
@@ -12,12 +12,12 @@ from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Link, Spot
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
 from groundtree.explorer.drawing.palette import Palette
-from groundtree.explorer.drawing.parts import brief_number, mix, paint_absence, request_spot
+from groundtree.explorer.drawing.parts import mix, paint_absence, request_spot
 from groundtree.explorer.views.base import View
 
 _LEAST, _WIDEST, _TALLEST, _ON_PAPER = 14.0, 68.0, 44.0, 22.0  # sides of a cell
 _NUMBERED, _BRIEFLY_NUMBERED = 40.0, 29.0  # a cell this wide shows its value
-_LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL, _SCALE = 130.0, 100.0, 20.0
+_LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL, _SCALE = 142.0, 100.0, 20.0
 _SHADES, _MOST_RULED = 32, 80
 _MOST_SPOTS = 5000  # with more cells in sight, blank ones do not answer to the pointer
 
@@ -26,6 +26,23 @@ _MOST_SPOTS = 5000  # with more cells in sight, blank ones do not answer to the 
 def _shade(colors: Palette, level: int) -> str:
     blank = mix(colors.paper, colors.rule, 0.25)
     return mix(blank, colors.wrong if level < 0 else colors.accent, abs(level) / _SHADES)
+
+
+@cache
+def _ink(colors: Palette, level: int) -> str:
+    """Whichever of the theme's ink and paper differs more from the cell in lightness."""
+    cell, ink, paper = map(_grey, (_shade(colors, level), colors.ink, colors.paper))
+    return (
+        colors.soft
+        if not level
+        else colors.ink
+        if abs(ink - cell) > abs(paper - cell)
+        else colors.paper
+    )
+
+
+def _grey(color: str) -> int:
+    return qGray(QColor(color).rgb())
 
 
 class MatrixView(View[Matrix]):
@@ -38,18 +55,19 @@ class MatrixView(View[Matrix]):
         self.limit = result.limit or largest or 1.0
         self.is_clipped = largest > 1.001 * self.limit
         self.levels = np.rint(_SHADES * np.clip(values / self.limit, -1, 1)).astype(int)
-        self.is_signed = bool((values < 0).any())
-        longest = max((fonts.width(row, BOLD) for row in result.rows), default=0)
-        self.left = min(longest, _LONGEST_ROW_LABEL) + 12
+        self.is_signed, self.largest = bool((values < 0).any()), largest
+        self.widest = max((fonts.width(row, BOLD) for row in result.rows), default=0) + 12
         self.longest = max((fonts.width(column, SMALL) for column in result.columns), default=0)
-        count = len(result.columns)
-        self.least_width = max(200, self.left + count * _LEAST)
-        self.natural_width = max(
-            self.least_width, self.left + count * (46 if count <= 9 else 30 if count <= 18 else 0)
-        )
+        count, left = len(result.columns), min(self.widest, _LONGEST_ROW_LABEL)
+        self.least_width = max(200, left + count * _LEAST)
+        self.natural_width = max(self.least_width, left + count * 30 * (count <= 18))
+        if count <= 9:  # room for whole labels, and for level ones if they are short
+            cell = max(46, self.longest + 6) if self.longest + 6 <= _WIDEST else 46
+            self.natural_width = max(200, min(self.widest, 2 * _LONGEST_ROW_LABEL) + count * cell)
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         rows, columns = (max(1, count) for count in self.result.values.shape)
+        self.left = min(self.widest, max(_LONGEST_ROW_LABEL, width - 46 * columns))
         self.wide = min(max((width - self.left) / columns, _LEAST), _WIDEST)
         self.is_upright = self.longest + 4 > self.wide
         self.top = (
@@ -116,12 +134,16 @@ class MatrixView(View[Matrix]):
             self.wide < _BRIEFLY_NUMBERED or self.is_signed or not 0.05 < self.limit < 9
         ):
             return
+        decimals = 0 if self.largest >= 100 else 2 if is_brief or self.largest > 1.001 else 3
+        style = ".0e" if 0 < self.largest < 0.001 else f"z.{decimals}f"
         for row in rows:
             for column in columns:
                 if np.isfinite(value := float(self.result.values[row, column])):
-                    middle, level = self._cell(row, column).center(), abs(self.levels[row, column])
-                    ink = colors.paper if level > 0.62 * _SHADES else "" if level else colors.soft
-                    number = f"{value:.2f}" if is_brief else brief_number(value)
+                    middle, ink = (
+                        self._cell(row, column).center(),
+                        _ink(colors, int(self.levels[row, column])),
+                    )
+                    number = format(value, style).replace("e-0", "e-").replace("-", "−")
                     canvas.text(middle.x(), middle.y(), number, SMALL, ink, "center")
 
     def _mark_cells(self, canvas: Canvas, rows: range, columns: range) -> None:

@@ -7,9 +7,10 @@ from groundtree.engine.results.episode import Returns, Thoughts
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DOTTED, Ask, Canvas, Seek
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
+from groundtree.explorer.drawing.parts import paint_share
 from groundtree.explorer.views.base import View
 
-_ROW, _NUMBERS, _WORDS = 22.0, 54.0, 96.0
+_ROW, _WORDS = 22.0, 96.0
 _AXIS, _READOUT = 22.0, 92.0
 
 
@@ -80,7 +81,6 @@ class ThoughtsView(View[Thoughts]):
                 QRectF(0, row * _ROW, self.width, _ROW), tip, ("overlay", word), action=look
             )
             canvas.text(4, y, fonts.elide(word, _WORDS - 6, style), style)
-            length = max(1, probability * (self.width - _WORDS - _NUMBERS))
             color = colors.accent if word in said else colors.faint
-            canvas.box(QRectF(_WORDS, y - 5, length, 10), color, radius=1.5)
-            canvas.text(self.width - 4, y, show_number(probability), style, align="right")
+            room = QRectF(_WORDS, row * _ROW, self.width - _WORDS - 4, _ROW)
+            paint_share(canvas, room, probability, color, style)

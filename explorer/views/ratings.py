@@ -17,7 +17,7 @@ _TINY = Style(10)
 
 
 class RatingsView(View[Ratings]):
-    flows, least_width = True, 300.0
+    flows, least_width, largest_fit = True, 300.0, 1.4
     caption = "Under a word: the rating, less the rating with that word hidden"
 
     def __init__(self, result: Ratings) -> None:

@@ -7,10 +7,11 @@ from groundtree.engine.results.beliefs import Replies
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
+from groundtree.explorer.drawing.parts import paint_share
 from groundtree.explorer.drawing.stories import draw_sentence, model_color, widest
 from groundtree.explorer.views.base import View
 
-_LINE, _BAR, _TICK, _NUMBERS, _MOST_ROWS = 16.0, 13.0, 16.0, 32.0, 5
+_LINE, _BAR, _TICK, _MOST_ROWS = 16.0, 13.0, 16.0, 5
 
 
 class RepliesView(View[Replies]):
@@ -62,9 +63,6 @@ class RepliesView(View[Replies]):
         canvas.text(2, y, "✓" * is_right, BOLD)
         canvas.text(_TICK, y, fonts.elide(word, self.left - _TICK - 6, style), style)
         for number, chance in enumerate(chances):
-            middle = y + (number - (len(chances) - 1) / 2) * _BAR
-            bar = QRectF(
-                self.left, middle - 4.5, max(1, chance * (self.width - self.left - _NUMBERS)), 9
-            )
-            canvas.box(bar, model_color(canvas, number), radius=1.5)
-            canvas.text(self.width - 2, middle, f"{chance:.2f}", SMALL, align="right")
+            top = y + (number - len(chances) / 2) * _BAR
+            room = QRectF(self.left, top, self.width - self.left - 2, _BAR)
+            paint_share(canvas, room, chance, model_color(canvas, number), SMALL, decimals=2)

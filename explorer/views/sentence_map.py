@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from groundtree.engine.results.sentences import SentenceMap
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Ask, Canvas, Point, Spot, centred, pen
 from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD, Style
 from groundtree.explorer.drawing.key import series_style
+from groundtree.explorer.drawing.parts import mix
 from groundtree.explorer.views.base import View
 
 _MARGIN, _REACH, _LONGEST_LABEL = 14.0, 7.0, 210.0
@@ -39,9 +40,7 @@ class _Labels:
                 if gap and at >= 4:
                     edge = rect.left() if across > 0 else rect.right()
                     self.canvas.line([(x, y), (edge, y + down)], color, 0.6)
-                backing = QColor(self.canvas.colors.paper)
-                backing.setAlphaF(0.8)
-                self.canvas.painter.fillRect(rect, backing)
+                self.canvas.backing(rect)
                 self.canvas.text(x + across, y + down, text, style, color, "center")
                 return
 
@@ -134,6 +133,8 @@ class SentenceMapView(View[SentenceMap]):
             labels.put(*places[at], found.texts[at], SMALL_BOLD, colors.ink, 6)
         for group, name in enumerate(found.labels):
             x, y = (self.centres[group] * canvas.zoom).tolist()
-            labels.put(x, y, name, SMALL_BOLD, series_style(canvas, group)[0], 0)
+            labels.put(
+                x, y, name, SMALL_BOLD, mix(series_style(canvas, group)[0], colors.ink, 0.3), 0
+            )
         for at in (at for at in others if at < found.count and at not in lit):
             labels.put(*places[at], found.texts[at], SMALL, colors.soft, 5)

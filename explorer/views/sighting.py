@@ -62,7 +62,7 @@ class SightingView(View[Sighting]):
         present = sighting.narrowings[step - 1] if step else None
         if self.image:
             canvas.image(self.picture, self.image)
-            paint_offer(canvas, sighting.offer, max(self.labels, 88), self.top - 11)
+            paint_offer(canvas, sighting.offer, max(self.labels - 4, 80), self.top - 11)
         for at, box in enumerate(self.boxes):
             self._paint_box(
                 canvas, at, box.adjusted(-3, -3, 3, 3).intersected(self.picture), present

@@ -150,9 +150,9 @@ class SurprisalsView(View[Surprisals]):
                 first, second = lines[0][column], lines[1][column]
                 if abs(second - first) >= _NOTABLE:
                     text = f"{second - first:+.1f}".replace("-", "−")
-                    canvas.text(
-                        self._x(column), y(max(first, second)) - 10, text, _TINY, align="center"
-                    )
+                    middle = self._x(column), y(max(first, second)) - 11
+                    canvas.backing(centred(*middle, fonts.width(text, _TINY) + 2, 10))
+                    canvas.text(*middle, text, _TINY, align="center")
 
     def _paint_words(self, canvas: Canvas, sentence: int) -> None:
         result = self.result

@@ -1,5 +1,7 @@
 """A table of numbers, perhaps with bars, or a list of alternatives to choose from."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.results import Table
@@ -14,16 +16,20 @@ _NARROWEST_TEXT, _BARS = 90.0, 90.0
 
 
 class TableView(View[Table]):
-    flows = True
+    flows, largest_fit = True, 1.25
 
     def __init__(self, result: Table) -> None:
         super().__init__(result)
         self.caption = result.caption
         self.headings, *self.cells = result.shown()
         self.numeric = [column.kind != "text" for column in result.columns]
+        # Text would otherwise run on from the numbers before it, which are set to the right.
+        self.indents = [0, *(PADDING * (a and not b) for a, b in pairwise(self.numeric))]
         self.wanted = [
-            max([fonts.width(heading, SMALL_BOLD), *map(fonts.width, cells)]) + PADDING
-            for heading, *cells in zip(self.headings, *self.cells, strict=True)
+            max([fonts.width(heading, SMALL_BOLD), *map(fonts.width, cells)]) + PADDING + indent
+            for indent, heading, *cells in zip(
+                self.indents, self.headings, *self.cells, strict=True
+            )
         ]
         self.least_width = sum(self.wanted)
         self.natural_width = self.least_width + (
@@ -43,6 +49,7 @@ class TableView(View[Table]):
         else:
             widths[self.result.bars] += spare
         self.grid = Grid(self.headings, widths, self.numeric, len(self.cells))
+        self.grid.indents = self.indents
         return self.grid.size
 
     def paint(self, canvas: Canvas, step: int) -> None:
@@ -66,7 +73,7 @@ class TableView(View[Table]):
 
 
 class EstimatesView(View[Estimates]):
-    flows = True
+    flows, largest_fit = True, 1.25
 
     def __init__(self, result: Estimates) -> None:
         super().__init__(result)

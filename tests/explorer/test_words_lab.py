@@ -13,6 +13,7 @@ from groundtree.explorer.drawing.canvas import Canvas
 from groundtree.explorer.drawing.palette import LIGHT
 from groundtree.explorer.export import Figure
 from groundtree.explorer.export.files import export
+from groundtree.explorer.shell.widgets import IconButton
 from groundtree.explorer.views import view_of
 
 
@@ -61,7 +62,7 @@ def test_options_give_a_second_learner_and_open_a_file(words, settle, monkeypatc
     assert lab.inspect.panels[0].tab.title == "Two learners"
     (path := tmp_path / "bad.all").write_text("dog:N furry:1\ncat:N")
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
-    form.editors["lexicon"].actions()[0].trigger()
+    form.findChild(IconButton).click()
     settle(lab.inspection)
     assert "bad.all:2:" in lab.inspection.problem
 

@@ -173,6 +173,7 @@ LAB = Lab(
         _on_task(_SPINN, "snli", "inference", "snli:train", **INFERENCE),
         *_BASELINES,
     ),
+    strip_share=27,
     experiments=(
         Experiment(
             "listops",
