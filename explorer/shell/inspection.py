@@ -73,10 +73,8 @@ class Inspection(QObject):
 
     def pose(self, query: Query, at_step: int | None = None) -> None:
         self.query = query
-        older, self.job = (
-            self.job,
-            Job(f"Running {self.spec.id}", jobs.inspection_on_screen, self.query),
-        )
+        older, model = self.job, self.spec.id
+        self.job = Job(f"Running {model}", jobs.inspection_on_screen, query, inspects=model)
         if older:
             older.cancel()
         self.job.heard.connect(partial(self._show, at_step))

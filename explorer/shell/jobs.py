@@ -11,6 +11,7 @@ from groundtree.engine.events import Event, Progress
 from groundtree.engine.runs.workers import Ended, Work, Worker
 
 _GRACE_MS = 2500  # for a cancelled job to stop by itself, which keeps its process warm
+_COLD_GRACE_MS = 15_000  # while it loads libraries, which the next job would have to load again
 
 
 class Job(QObject):
@@ -18,8 +19,10 @@ class Job(QObject):
     ended = Signal(object)  # an Ended, exactly once
     cancelled = Signal()
 
-    def __init__(self, title: str, work: Work, *arguments: Any) -> None:
+    def __init__(self, title: str, work: Work, *arguments: Any, inspects: str = "") -> None:
+        """`inspects` is the id of a model that a process has to get ready the first time."""
         super().__init__()
+        self.inspects = inspects
         self.title, self.work, self.arguments = title, work, arguments
         self.progress = Progress(0, 0, "waiting")
         self.is_cancelled = self.is_over = False
@@ -59,23 +62,23 @@ class _Lane(QObject):
         self.background = background
         self.worker: Worker | None = None
         self.job: Job | None = None
-        self._is_warm = False
+        self._ready_for: set[str] = set()
         self._arrived.connect(self._hear, Qt.ConnectionType.QueuedConnection)
-        self._patience = QTimer(self, singleShot=True, interval=_GRACE_MS)
+        self._patience = QTimer(self, singleShot=True)
         self._patience.timeout.connect(self.kill)
 
     def start(self, job: Job) -> None:
         if not self.worker:
-            self.worker, self._is_warm = Worker(self._arrived.emit, self.background), False
+            self.worker, self._ready_for = Worker(self._arrived.emit, self.background), set()
         self.job, job.progress = job, Progress(0, 0, "starting")
         job.cancelled.connect(self._cancel)
         self.worker.start(job.work, *job.arguments)
 
     def _cancel(self) -> None:
-        if self.worker:
+        if self.worker and self.job:
             self.worker.cancel()
-            # Loading torch takes a while, and killing a process in the middle of it gains nothing.
-            self._patience.start(_GRACE_MS * (1 if self._is_warm else 4))
+            is_warm = self.job.inspects in self._ready_for
+            self._patience.start(_GRACE_MS if is_warm else _COLD_GRACE_MS)
 
     def kill(self) -> None:
         if self.worker:
@@ -83,7 +86,8 @@ class _Lane(QObject):
 
     def _hear(self, event: Event | Ended) -> None:
         job = self.job
-        self._is_warm = True
+        if job:
+            self._ready_for.add(job.inspects)
         if isinstance(event, Ended):
             self._patience.stop()
             self.job = None

@@ -81,6 +81,6 @@ class JobsPanel(QFrame):
         self._seen, self._new = self._new, []
         for position, (job, job_row) in enumerate(self.rows.items()):
             # A row for each snapshot that is drawn would keep the page jumping during training.
-            job_row.setVisible(position < (1 if job.work is jobs.inspection else _MOST_ROWS))
+            job_row.setVisible(position < (1 if job.inspects else _MOST_ROWS))
             job_row.refresh()
         self.idle.setVisible(not self.rows)
