@@ -18,6 +18,7 @@ from groundtree.engine.errors import InputError
 from groundtree.engine.events import Event, Metrics, Note, Output, Report
 from groundtree.engine.files import write_file
 from groundtree.engine.results import Curves, Points, Result, Table
+from groundtree.engine.results.base import show_duration
 from groundtree.engine.results.curves import Means
 from groundtree.engine.runs.executors import Task, choose_executor, together
 
@@ -49,8 +50,7 @@ class Outcome:
 
     @property
     def provenance(self) -> str:
-        taken = f"{self.seconds:.0f} s" if self.seconds < 90 else f"{self.seconds / 60:.0f} min"
-        return f"“{self.command}” took {taken} on {self.hardware}"
+        return f"“{self.command}” took {show_duration(self.seconds)} on {self.hardware}"
 
 
 def read_outcome(folder: Path) -> Outcome | None:

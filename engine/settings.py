@@ -51,10 +51,16 @@ class Field:
     choices: tuple[Any, ...] = ()
     minimum: float | None = None
     maximum: float | None = None
+    is_file: bool = False
 
     @property
     def help(self) -> str:
         return self.description + f" ({', '.join(map(str, self.choices))})" * bool(self.choices)
+
+
+def file_meta(description: str) -> Meta:
+    """For a setting that names a file, which a form then offers to browse for."""
+    return Meta(description=description, extra_json_schema={"format": "path"})
 
 
 def fields(kind: type) -> list[Field]:
@@ -67,6 +73,7 @@ def fields(kind: type) -> list[Field]:
             tuple(entry.get("enum", ())),
             entry.get("minimum", entry.get("exclusiveMinimum")),
             entry.get("maximum", entry.get("exclusiveMaximum")),
+            entry.get("format") == "path",
         )
         for name, entry in schema.items()
     ]

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from groundtree.engine.settings import file_meta
+
 Task = Annotated[
     Literal["auto", "listops", "sst2", "sst5", "nli", "labels"],
     Meta(description="auto goes by the data; sst2 and sst5 are binary and five-way sentiment"),
@@ -26,7 +28,7 @@ class TaskSettings:
     ] = True
     longest: Longest = 30
     exclude: Annotated[
-        str, Meta(description="A file of ListOps expressions that are never to be generated")
+        str, file_meta("A file of ListOps expressions that are never to be generated")
     ] = ""
     vocabulary: Annotated[int, Meta(ge=1, le=500_000, description="Most words to know")] = 20_000
 

@@ -33,6 +33,12 @@ def show_number(value: float, decimals: int | None = None) -> str:
     return format(value, style).replace("e-0", "e-").replace("-", "−")
 
 
+def show_duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
+
+
 def decimals_for(cells: Iterable[Cell]) -> int:
     """For numbers that stand together, and so should have the same."""
     sizes = [abs(cell) for cell in cells if cell and not isinstance(cell, str) and cell == cell]

@@ -50,6 +50,12 @@ class Run:
     path: Path
 
     @property
+    def label(self) -> str:
+        """Its folder's name, and for one seed of a group, the group's too."""
+        name = self.path.name
+        return f"{self.path.parent.name}/{name}" if name.startswith("seed-") else name
+
+    @property
     def exists(self) -> bool:
         return (self.path / "run.json").is_file()
 

@@ -125,5 +125,4 @@ def name_of_run(run: Run) -> str:
 
 
 def label_of(name: str) -> str:
-    path = Path(name.removeprefix(HUB))
-    return f"{path.parent.name}/{path.name}" if path.name.startswith("seed-") else path.name or name
+    return Run(Path(name.removeprefix(HUB))).label or name

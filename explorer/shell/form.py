@@ -24,8 +24,7 @@ def _text(value: Any) -> str:
 
 
 class Form(QScrollArea):
-    """A field whose description starts with "A file" gets a button to choose one. An option whose
-    default is None stands for the value used in training."""
+    """An option whose default is None stands for the value used in training."""
 
     edited = Signal()
     rebuilt = Signal()
@@ -51,7 +50,7 @@ class Form(QScrollArea):
                 editor.setMinimumSize(60, 24)
                 set_tip(name, field.description)
                 set_tip(editor, field.description)
-                if isinstance(editor, QLineEdit) and field.description.startswith("A file"):
+                if isinstance(editor, QLineEdit) and field.is_file:
                     browse = IconButton("open", "Open a file…", partial(self._browse, editor))
                     layout.addRow(name, row(editor, browse, grow=editor, gap=0))
                 else:

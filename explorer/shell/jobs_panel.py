@@ -4,16 +4,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QWidget
 
 from groundtree.engine import jobs
+from groundtree.engine.results.base import show_duration
 from groundtree.explorer.shell.jobs import Engine, Job, Pool
 from groundtree.explorer.shell.widgets import IconButton, Line, column, label, row, styled
 
 _MOST_ROWS = 4
-
-
-def _duration(seconds: float) -> str:
-    if seconds < 90:
-        return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
 class _JobRow(QWidget):
@@ -30,7 +25,7 @@ class _JobRow(QWidget):
         count = f"{progress.done:,} of {progress.total:,}" * bool(progress.total)
         state = "stopping" if job.is_cancelled else progress.text
         self.text.setText(" · ".join(filter(None, (job.title, count, state))))
-        self.time_left.setText("" if left is None else f"{_duration(left)} left")
+        self.time_left.setText("" if left is None else f"{show_duration(left)} left")
         self.bar.setRange(0, progress.total)
         self.bar.setValue(progress.done)
 

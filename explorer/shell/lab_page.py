@@ -118,8 +118,7 @@ class LabPage(QWidget):
             self.page.message.say(describe(error))
             self.models.setCurrentIndex(self.models.findData(self.inspection.query.model))
             return None
-        is_seed = run.path.name.startswith("seed-")
-        self._offer(f"{run.path.parent.name}/" * is_seed + run.path.name, model)
+        self._offer(run.label, model)
         self.models.setCurrentIndex(self.models.findData(model))
         return spec
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from groundtree.engine.settings import TrainingSettings
+from groundtree.engine.settings import TrainingSettings, file_meta
 
 # Generated data sets.
 ENGLISH, POD_BAY, PROBES, SCENES, PAINTS = "english", "pod-bay", "probes", "scenes", "paints"
@@ -21,14 +21,14 @@ class GrammarSettings:
     """A grammar is checked and stored, not learned."""
 
     sentences: Annotated[
-        str, Meta(description="A file of sentences with their truth values, to score it on")
+        str, file_meta("A file of sentences with their truth values, to score it on")
     ] = ""
 
 
 @dataclass(frozen=True)
 class GrammarOptions:
     grammar: Annotated[
-        str, Meta(description="A file with a grammar, lexicon and world to use instead")
+        str, file_meta("A file with a grammar, lexicon and world to use instead")
     ] = ""
     typed: Annotated[
         bool, Meta(description="Check the type of a term typed in; without, it may never reduce")

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from groundtree.engine.classifying.settings import TaskSettings
-from groundtree.engine.settings import TrainingSettings
+from groundtree.engine.settings import TrainingSettings, file_meta
 
 CellKind = Annotated[
     Literal["lstm", "gated"],
@@ -32,9 +32,7 @@ class EncoderSettings(TaskSettings, TrainingSettings):
     word_size: Annotated[
         int, Meta(ge=1, le=2048, description="Size of word vectors, unless a file gives them")
     ] = 32
-    vectors: Annotated[
-        str, Meta(description="A file of GloVe or word2vec vectors to start from")
-    ] = ""
+    vectors: Annotated[str, file_meta("A file of GloVe or word2vec vectors to start from")] = ""
     dropout: Annotated[float, Meta(ge=0, le=0.9, description="Share of units dropped")] = 0.0
 
 

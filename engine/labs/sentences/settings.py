@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 from msgspec import Meta
 
 from groundtree.engine.nn.settings import Dropout, StartFrom
-from groundtree.engine.settings import TrainingSettings
+from groundtree.engine.settings import TrainingSettings, file_meta
 
 SHARED_VECTORS, INVENTORY = "word-vectors", "inventory.json"
 EVERYDAY, SCENES, OBJECTS = "everyday", "generated-pictures", "generated-objects"
 
 Vectors = Annotated[
     str,
-    Meta(description="A file of GloVe or word2vec vectors, or a run of word-vectors; never tuned"),
+    file_meta("A file of GloVe or word2vec vectors, or a run of word-vectors; never tuned"),
 ]
 OwnWords = Annotated[
     int, Meta(ge=0, le=200_000, description="Common words that learn to add to their vectors")
@@ -28,7 +28,7 @@ Seed = Annotated[int, Meta(ge=0, le=2**32 - 1, description="Of the map and of sa
 
 @dataclass(frozen=True)
 class TableSettings:
-    vectors: Annotated[str, Meta(description="A file of GloVe or word2vec vectors")] = "glove"
+    vectors: Annotated[str, file_meta("A file of GloVe or word2vec vectors")] = "glove"
     words: Annotated[
         int, Meta(ge=2, le=400_000, description="Words to keep: the commonest in it and the data")
     ] = 25_000
@@ -169,9 +169,9 @@ class PixelVaeSettings(KlSettings, PixelSettings):
 
 @dataclass(frozen=True)
 class EncoderOptions:
-    corpus: Annotated[
-        str, Meta(description="A file of sentences to map and to find neighbours in")
-    ] = EVERYDAY
+    corpus: Annotated[str, file_meta("A file of sentences to map and to find neighbours in")] = (
+        EVERYDAY
+    )
     search: Annotated[str, Meta(description="Words to mark on the map")] = ""
     projection: Annotated[
         Literal["t-sne", "pca"],
@@ -199,7 +199,7 @@ class PathOptions(EncoderOptions):
 @dataclass(frozen=True)
 class CaptionOptions(EncoderOptions):
     pictures: Annotated[
-        str, Meta(description="A file of COCO captions whose pictures to search, if not its own")
+        str, file_meta("A file of COCO captions whose pictures to search, if not its own")
     ] = ""
 
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
+from groundtree.engine.settings import file_meta
+
 GENERATED = "child-like"  # the generated corpus, which also has a lexicon and associations
 TAXONOMY = "everyday-things"
 NELSON = "usf_norms"
@@ -34,9 +36,7 @@ _SMOOTHING = Meta(description="A constant λ in place of that; 0 for none")
 class InputSettings:
     """How a corpus becomes utterance-scene pairs."""
 
-    lexicon: Annotated[
-        str, Meta(description="A file of gold meanings; if empty, the corpus's own")
-    ] = ""
+    lexicon: Annotated[str, file_meta("A file of gold meanings; if empty, the corpus's own")] = ""
     scenes: Annotated[
         Literal["given", "sampled", "full"],
         Meta(description="The corpus's own, or a referent for each word with some or all features"),
@@ -126,7 +126,7 @@ class GeneralizerOptions:
         int, Meta(ge=1, le=10**6, description="k, the number of features expected in a group")
     ] = 100
     taxonomy: Annotated[
-        str, Meta(description="A file with the columns superordinate, basic and subordinate")
+        str, file_meta("A file with the columns superordinate, basic and subordinate")
     ] = ""
 
 
@@ -201,7 +201,7 @@ class TopicSettings(TextSettings):
 @dataclass(frozen=True)
 class AssociationOptions:
     norms: Annotated[
-        str, Meta(description="A file or folder of human norms: cue, target and strength")
+        str, file_meta("A file or folder of human norms: cue, target and strength")
     ] = NELSON
     associates: Annotated[int, Meta(ge=1, le=30, description="Associates to show for a word")] = 7
 
@@ -209,7 +209,7 @@ class AssociationOptions:
 @dataclass(frozen=True)
 class VectorOptions(AssociationOptions):
     vectors: Annotated[
-        str, Meta(description="A file of GloVe or word2vec vectors to use instead of the model's")
+        str, file_meta("A file of GloVe or word2vec vectors to use instead of the model's")
     ] = ""
     most_words: Annotated[
         int, Meta(ge=2, le=1_000_000, description="Words to read from the top of that file")
