@@ -154,7 +154,7 @@ def _numbered(lines: list[tuple[str, str]]) -> Iterator[Story]:
             raise InputError(f"{place}: the line is numbered {number}, not {previous + 1} or 1")
         previous = number
         if not mark:  # tom_qa lists the observers' numbers after a tab
-            _append(sentences, re.sub(r"\t[\d\s]{0,500}$", "", text).strip(), place)
+            _append(sentences, re.sub(r"(?<=\S) *+\t[\d\s]{0,500}$", "", text).strip(), place)
             unasked = unasked or place * (number == 1)
         elif not sentences:
             raise InputError(f"{place}: a question comes before any sentence")

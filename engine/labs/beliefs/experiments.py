@@ -34,13 +34,14 @@ from groundtree.engine.labs.beliefs.training import StoryTask, TrainingData
 from groundtree.engine.results import Column, Points, Result, Row, Series, Table
 from groundtree.engine.runs.checkpoints import load_weights
 from groundtree.engine.runs.folder import Run
+from groundtree.engine.runs.trials import as_one_step
 
 _MODELS: dict[str, type[Network]] = {
     "memn2n": MemoryNetwork,
     "multi-observer": MultiObserver,
     "belief-tracker": Tracker,
 }
-_RATES = tuple(Column(name, "rate") for name in _MODELS)
+_RATES = Column.rates(*_MODELS)
 _QUICK_STEPS, _QUICK_STORIES = 30, 100
 
 _CONTROL = "asked about Anne"
@@ -79,12 +80,10 @@ _BABI = {
 def _trained(
     model: str, stories: Sequence[Story], settings: StorySettings, at: Progress, seed: int = 1
 ) -> Generator[Progress, None, Network]:
-    """As `groundtree train` would leave it. Progress is repeated so that the job can be stopped."""
+    """As `groundtree train` would leave it, from stories that are in no file."""
     task = StoryTask(_MODELS[model], TrainingData.of({model: list(stories)}), settings, seed)
     with tempfile.TemporaryDirectory() as folder:
-        for event in task.fit(run := Run(Path(folder))):
-            if isinstance(event, Progress) and event.done % 50 == 1:
-                yield at
+        yield from as_one_step(task.fit(run := Run(Path(folder))), at)
         load_weights(run.weights(), task.network)
     return task.network.eval()
 

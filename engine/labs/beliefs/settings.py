@@ -5,16 +5,12 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from groundtree.engine.settings import TrainingSettings
+from groundtree.engine.settings import LearningRate, Precision, Steps, TrainingSettings, WeightDecay
 
 GENERATED = "false-belief"
 MAX_PEOPLE, MAX_THINGS = 20, 20
 
 Plot = Literal["mixed", "free", "lecture", "belief-action", "action-belief", "action-belief-action"]
-Steps = Annotated[int, Meta(ge=1, le=10**9, description="Number of weight updates")]
-Rate = Annotated[float, Meta(gt=0, le=1, description="AdamW's peak rate")]
-Decay = Annotated[float, Meta(ge=0, le=10, description="AdamW's weight decay")]
-Precision = Annotated[Literal["auto", "bf16", "fp32"], Meta(description="Of the arithmetic")]
 Stories = Annotated[int, Meta(ge=1, le=200_000, description="Generated stories: how many")]
 Size = Annotated[int, Meta(ge=4, le=512, description="Size of word and memory vectors")]
 Novel = Annotated[float, Meta(ge=0, le=1, description="Generated stories: share of made-up nouns")]
@@ -56,8 +52,8 @@ class StorySettings(StoryOptions, TrainingSettings):
 @dataclass(frozen=True)
 class MemorySettings(StorySettings):
     steps: Steps = 3200
-    learning_rate: Rate = 0.008
-    weight_decay: Decay = 0.1
+    learning_rate: LearningRate = 0.008
+    weight_decay: WeightDecay = 0.1
     size: Size = 20
     hops: Annotated[int, Meta(ge=1, le=8, description="Times that the memory is read")] = 3
     ages: Annotated[
@@ -80,8 +76,8 @@ class MemorySettings(StorySettings):
 @dataclass(frozen=True)
 class TrackerSettings(StorySettings):
     steps: Steps = 2000
-    learning_rate: Rate = 0.008
-    weight_decay: Decay = 0.01
+    learning_rate: LearningRate = 0.008
+    weight_decay: WeightDecay = 0.01
     novel_words: Novel = 0.15
     size: Size = 32
     half_open: Annotated[

@@ -1,6 +1,5 @@
 """Training any of the three networks on generated stories, on files, or on both."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -56,8 +55,7 @@ class TrainingData:
                 raise InputError(f"{name} holds one story; training needs at least two")
             kept = len(stories) - (0 if dev else max(1, min(len(stories) // 10, _MOST_HELD_OUT)))
             texts = [story.typed(q) for story in stories[:kept] for q in story.questions]
-            digest = hashlib.sha256("\n\n".join(texts).encode()).hexdigest()
-            data.records.append(Data(name, len(texts), digest))
+            data.records.append(Data.of_text(name, len(texts), "\n\n".join(texts)))
             data.train.extend(stories[:kept])
             data.dev.extend(stories[kept:])
         check_answered(data.train + data.dev)

@@ -1,20 +1,19 @@
 """The lab's experiments. All but the probes train afresh."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 from typing import Any
 
 import numpy as np
 
-from groundtree.engine import verbs
+from groundtree.engine import catalog, verbs
 from groundtree.engine.corpora.lsp import environment_folders
 from groundtree.engine.events import Event, Metrics, Progress, Report
-from groundtree.engine.labs.grounding.colours import composer
+from groundtree.engine.labs.grounding.colours.composer import ColourTask
 from groundtree.engine.labs.grounding.colours.model import picking
+from groundtree.engine.labs.grounding.colours.names import FOLDS, name_words, read_names, split
 from groundtree.engine.labs.grounding.colours.space import lab_of
 from groundtree.engine.labs.grounding.parsing.model import ParserLearner
 from groundtree.engine.labs.grounding.settings import (
@@ -28,7 +27,7 @@ from groundtree.engine.labs.grounding.worlds.learners import has_answer
 from groundtree.engine.labs.grounding.worlds.orders import KINDS
 from groundtree.engine.labs.grounding.worlds.tasks import Task, read_task
 from groundtree.engine.results import Column, Curves, Points, Row, Series, Table
-from groundtree.engine.runs.folder import Run
+from groundtree.engine.runs.trials import as_one_step, practising, trial
 
 _FOLDS, _TUNING_FOLD = 4, 1
 _FOLLOWERS = "semantic-parser", "reading-policy"
@@ -38,10 +37,6 @@ _SUPERVISIONS: dict[str, dict[str, Any]] = {
     "answers, no spelling": {"spelling": 0},
 }
 _PERCEPTIONS: dict[str, dict[str, Any]] = {"weak": {}, "full": {"supervision": "labels"}}
-
-
-def _rates(*names: str) -> tuple[Column, ...]:
-    return tuple(Column(name, "rate") for name in names)
 
 
 def _bars(
@@ -54,11 +49,12 @@ def _bars(
     return Points(x_label, "accuracy", tuple(series), None, caption, tuple(names))
 
 
-def _scored(model: str, train: str, test: str, /, **settings: Any) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory() as folder:
-        return verbs.evaluate(
-            verbs.train(model, folder, train, listener=id, **settings), test, listener=id
-        )
+def _scored(
+    model: str, train: str, test: str, settings: dict[str, Any], at: Progress
+) -> Generator[Progress, None, dict[str, Any]]:
+    trained = yield from trial(model, [train], settings, at)
+    events = trained.evaluate(test, catalog.find(model)[0].options(), seed=0)
+    return [event for event in events if isinstance(event, Report)][-1].metrics
 
 
 def _pooled(scores: Sequence[dict[str, Any]], name: str = "accuracy") -> float:
@@ -97,7 +93,7 @@ def supervision(quick: bool) -> Iterator[Event]:
     executed = [task.world.outcome_of(each.form or (), None) == each.outcome for each in confirmed]
     caption = f"Gold forms execute to {sum(executed)} of the {len(executed)} confirmed answers"
     table = Table(
-        (Column("taught by"), *_rates("accuracy", "worst fold", "best fold")), rows, caption
+        (Column("taught by"), *Column.rates("accuracy", "worst fold", "best fold")), rows, caption
     )
     plot = Curves(
         "passes",
@@ -119,31 +115,26 @@ def perception(quick: bool) -> Iterator[Event]:
     sizes, rendered = (30,) if quick else (30, 100, 300, 1000), defaultdict[str, list[float]](list)
     for count in sizes:
         for name, changes in _PERCEPTIONS.items():
-            yield Progress(0, 0, f"{count} rendered scenes, {name}")
-            own = {"scenes": count, "steps": 20 if quick else 600, "snapshots": 1}
-            rendered[name].append(
-                _scored("scene-parser", SCENES, SCENES, **own, **changes)["accuracy"]
-            )
+            at = Progress(0, 0, f"{count} rendered scenes, {name}")
+            settings = {"scenes": count, "steps": 20 if quick else 600, "snapshots": 1} | changes
+            score = yield from _scored("scene-parser", SCENES, SCENES, settings, at)
+            rendered[name].append(score["accuracy"])
     rows, metrics, each = [], Metrics(), list[Row]()
     for data in ("lsp_geoqa", "lsp_scene"):
         names, scores = [folder.name for folder in environment_folders(data)], defaultdict(list)
-        for at, left_out in enumerate(names[: 1 if quick else None]):
-            yield Progress(at, len(names), data)
+        for done, left_out in enumerate(names[: 1 if quick else None]):
+            train, test = f"{data}:not-{left_out}", f"{data}:{left_out}"
+            at = Progress(done, len(names), data)
             for name, changes in _PERCEPTIONS.items():
-                parts, own = (
-                    (f"{data}:not-{left_out}", f"{data}:{left_out}"),
-                    {"steps": 20 * quick, "snapshots": 1},
-                )
-                scores[name].append(_scored("scene-parser", *parts, **own, **changes))
-            latest = [own[-1] for own in scores.values()]
-            each.append(
-                (f"{data}:{left_out}", latest[0]["n"], *(own["accuracy"] for own in latest))
-            )
+                settings = {"steps": 20 * quick, "snapshots": 1} | changes
+                scores[name].append((yield from _scored("scene-parser", train, test, settings, at)))
+            weak, full = (own[-1] for own in scores.values())
+            each.append((test, weak["n"], weak["accuracy"], full["accuracy"]))
         rows.append((data, sum(own["n"] for own in scores["weak"]), *map(_pooled, scores.values())))
         metrics |= {f"{data}, {name}": _pooled(own) for name, own in scores.items()}
     caption = "Exact denotations, pooled over the environments that were left out in turn"
     table = Table(
-        (Column("data"), Column("n", "count"), *_rates(*_PERCEPTIONS)), tuple(rows), caption
+        (Column("data"), Column("n", "count"), *Column.rates(*_PERCEPTIONS)), tuple(rows), caption
     )
     caption = "On 500 fresh scenes, after 600 updates. Each training scene has four descriptions"
     plot = _bars("rendered scenes trained on", list(map(str, sizes)), rendered, caption)
@@ -156,27 +147,18 @@ def perception(quick: bool) -> Iterator[Event]:
 
 
 def colours(quick: bool) -> Iterator[Event]:
-    names, folds = (
-        composer.read_names("xkcd_colors"),
-        [f for f in range(composer.FOLDS) if f != _TUNING_FOLD],
-    )
+    names, folds = read_names("xkcd_colors"), [f for f in range(FOLDS) if f != _TUNING_FOLD]
     right, guesses = [], defaultdict[str, list[Any]](list)
     for fold in folds[: 1 if quick else None]:
-        yield Progress(fold, composer.FOLDS)
-        train, test = composer.split(names, fold)
+        train, test = split(names, fold)
         right += [lab_of(named.rgb or ()) for named in test]
-        for settings in (
-            ColourSettings(snapshots=1),
-            ColourSettings(snapshots=1, composition="additive"),
-        ):
-            task = composer.ColourTask(settings, {"": train}, seed=1)
-            with tempfile.TemporaryDirectory() as folder:
-                list(task.fit(Run(Path(folder))))
-            paths = task.network.paths([composer.name_words(named.name) for named in test])
-            guesses[settings.composition] += list(paths[:, -1])
-            guesses["last word alone"] += (
-                list(paths[:, 0]) if settings.composition == "functions" else []
-            )
+        for composition in ("functions", "additive"):
+            task = ColourTask(ColourSettings(composition=composition), {"": train}, seed=1)
+            yield from as_one_step(practising(task, task.settings, 1, ""), Progress(fold, FOLDS))
+            paths = task.network.paths([name_words(named.name) for named in test])
+            guesses[composition] += list(paths[:, -1])
+            if composition == "functions":
+                guesses["last word alone"] += list(paths[:, 0])
     errors = {
         name: np.linalg.norm(np.subtract(own, right), axis=1) for name, own in guesses.items()
     }
@@ -191,7 +173,7 @@ def colours(quick: bool) -> Iterator[Event]:
     )
     columns = Column("modifiers"), Column("mean ΔE", "number"), Column("median ΔE", "number")
     table = Table(
-        (*columns, *_rates("picks it from 5")),
+        (*columns, *Column.rates("picks it from 5")),
         rows,
         f"{len(right)} unseen names; ΔE is distance in CIELAB",
     )
@@ -220,7 +202,7 @@ def probes(quick: bool) -> Iterator[Event]:
         for (kind, share), *own in zip(KINDS.items(), *rates.values(), strict=True)
     )
     table = Table(
-        (Column("kind of order"), Column("trained on"), *_rates(*rates)),
+        (Column("kind of order"), Column("trained on"), *Column.rates(*rates)),
         rows,
         f"Right outcomes, of {each} each",
     )
@@ -240,12 +222,11 @@ def probes(quick: bool) -> Iterator[Event]:
 
 def routes(quick: bool) -> Iterator[Event]:
     maps, scores = ("l",) if quick else ("grid", "jelly", "l"), defaultdict(list)
-    for at, name in enumerate(maps):
+    for done, name in enumerate(maps):
+        train, test, settings = f"sail:not-{name}", f"sail:{name}", {"steps": 1 if quick else 4}
         for model in _FOLLOWERS:
-            yield Progress(at, len(maps), f"{model}, without {name}")
-            scores[model].append(
-                _scored(model, f"sail:not-{name}", f"sail:{name}", steps=1 if quick else 4)
-            )
+            at = Progress(done, len(maps), f"{model}, without {name}")
+            scores[model].append((yield from _scored(model, train, test, settings, at)))
     sentences = {
         model: [*(own["accuracy"] for own in found), _pooled(found)]
         for model, found in scores.items()
@@ -255,7 +236,7 @@ def routes(quick: bool) -> Iterator[Event]:
         for model, found in scores.items()
     )
     caption = "Sentences, by the map left out. The last two columns weigh maps by their sentences"
-    table = Table((Column("model"), *_rates(*maps, "all", "paragraphs")), rows, caption)
+    table = Table((Column("model"), *Column.rates(*maps, "all", "paragraphs")), rows, caption)
     parser, policy = (own[-1] for own in sentences.values())
     headline = (
         f"On a new map, the parser follows {parser:.1%} of sentences, the policy {policy:.1%}"

@@ -5,12 +5,20 @@ from typing import Annotated, Literal
 
 from msgspec import Meta
 
-from groundtree.engine.settings import TrainingSettings, file_meta
+from groundtree.engine.settings import (
+    BatchSize,
+    LearningRate,
+    Steps,
+    TrainingSettings,
+    WeightDecay,
+    file_meta,
+)
 
 # Generated data sets.
 ENGLISH, POD_BAY, PROBES, SCENES, PAINTS = "english", "pod-bay", "probes", "scenes", "paints"
 
 _Orders = Annotated[int, Meta(ge=1, le=100_000, description="Orders to generate, for the pod bay")]
+_Beam = Annotated[int, Meta(ge=1, le=2000, description="Partial forms kept at each size")]
 _HeldOut = Annotated[
     float, Meta(ge=0, le=0.5, description="Share of a file's examples kept aside for validation")
 ]
@@ -42,7 +50,7 @@ class ParserSettings:
         Meta(description="Learn from answers and outcomes alone, or from gold logical forms"),
     ] = "answers"
     steps: Annotated[int, Meta(ge=1, le=1000, description="Passes over the examples")] = 8
-    beam: Annotated[int, Meta(ge=1, le=2000, description="Partial forms kept at each size")] = 40
+    beam: _Beam = 40
     margin: Annotated[
         float, Meta(ge=0, le=1000, description="Update unless the right form wins by more")
     ] = 15.0
@@ -64,7 +72,7 @@ class TaskOptions:
 
 @dataclass(frozen=True)
 class ParserOptions(TaskOptions):
-    beam: Annotated[int, Meta(ge=1, le=2000, description="Partial forms kept at each size")] = 60
+    beam: _Beam = 60
     weights: Annotated[
         Literal["trained", "untrained"],
         Meta(description="Where the updates on an inspected example start from"),
@@ -86,14 +94,18 @@ class PolicySettings:
 
 
 @dataclass(frozen=True)
-class SceneSettings(TrainingSettings):
+class _SmallNetworkSettings(TrainingSettings):
+    learning_rate: LearningRate = 0.03
+    weight_decay: WeightDecay = 0.0
+    precision: Annotated[Literal["fp32"], Meta(description="Always full precision")] = "fp32"
+
+
+@dataclass(frozen=True)
+class SceneSettings(_SmallNetworkSettings):
     steps: Annotated[
         int, Meta(ge=0, le=10**9, description="Weight updates; 0 makes 60 passes, or 2,500 updates")
     ] = 0
-    batch_size: Annotated[int, Meta(ge=1, le=4096, description="Examples in an update")] = 64
-    learning_rate: Annotated[float, Meta(gt=0, le=1, description="AdamW's peak rate")] = 0.03
-    weight_decay: Annotated[float, Meta(ge=0, le=10, description="AdamW's weight decay")] = 0.0
-    precision: Annotated[Literal["fp32"], Meta(description="Always full precision")] = "fp32"
+    batch_size: BatchSize = 64
     supervision: Annotated[
         Literal["denotations", "labels"],
         Meta(description="Learn from denotations alone, or also from which words fit which things"),
@@ -111,12 +123,9 @@ class SceneOptions:
 
 
 @dataclass(frozen=True)
-class ColourSettings(TrainingSettings):
-    steps: Annotated[int, Meta(ge=1, le=10**9, description="Number of weight updates")] = 400
-    batch_size: Annotated[int, Meta(ge=1, le=4096, description="Names in an update")] = 1024
-    learning_rate: Annotated[float, Meta(gt=0, le=1, description="AdamW's peak rate")] = 0.03
-    weight_decay: Annotated[float, Meta(ge=0, le=10, description="AdamW's weight decay")] = 0.0
-    precision: Annotated[Literal["fp32"], Meta(description="Always full precision")] = "fp32"
+class ColourSettings(_SmallNetworkSettings):
+    steps: Steps = 400
+    batch_size: BatchSize = 1024
     composition: Annotated[
         Literal["functions", "additive"],
         Meta(description="A modifier is an affine map of colours, or only ever adds one vector"),

@@ -1,74 +1,25 @@
 """The last word of a name is a colour, and each word before it is a function on colours."""
 
-import hashlib
 import re
-import zlib
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from groundtree.engine.corpora.colour_names import Named, read_colour_names
-from groundtree.engine.corpora.datasets import files_of
-from groundtree.engine.errors import InputError, located, quote
+from groundtree.engine.corpora.colour_names import Named
+from groundtree.engine.errors import InputError, quote
 from groundtree.engine.events import Event
+from groundtree.engine.labs.grounding.colours.names import name_words
 from groundtree.engine.labs.grounding.colours.space import Colours, lab_of
-from groundtree.engine.labs.grounding.inputs import words_of
-from groundtree.engine.labs.grounding.settings import PAINTS, ColourSettings
+from groundtree.engine.labs.grounding.settings import ColourSettings
 from groundtree.engine.runs import loop
 from groundtree.engine.runs.folder import Data, Run
-from groundtree.engine.world import lexicon
 
-WORDS, FOLDS, MAX_NAMES = "words.json", 5, 20_000
+WORDS = "words.json"
 _GREY, _UNIT = np.array([60, 0, 0]), 50  # the network's origin, and its unit in ΔE
 _BOUNDS = torch.tensor((np.array([[0, -128, -128], [100, 128, 128]]) - _GREY) / _UNIT).float()
-
-
-def name_words(name: str) -> list[str]:
-    return ["grey" if word == "gray" else word for word in words_of(name) if word != ","]
-
-
-def split(names: Sequence[Named], fold: int) -> tuple[list[Named], list[Named]]:
-    """The second part is a fifth of the compound names. Each of their words is still in the first
-    part in the same position, last or not, so that only the combination is new."""
-
-    def uses(named: Named) -> list[tuple[str, bool]]:
-        words = name_words(named.name)
-        return [(word, at == len(words) - 1) for at, word in enumerate(words)]
-
-    left, parts = (
-        Counter(use for named in names for use in uses(named)),
-        (list[Named](), list[Named]()),
-    )
-    for named in names:
-        own = Counter(uses(named))
-        is_due = zlib.crc32(" ".join(name_words(named.name)).encode()) % FOLDS == fold
-        if is_held := is_due and own.total() > 1 and all(left[use] > own[use] for use in own):
-            left -= own
-        parts[is_held].append(named)
-    return parts
-
-
-def read_names(data: str) -> list[Named]:
-    """`paints` are the 3D world's. Any file or data set has the parts `:train` and `:test`."""
-    if data == PAINTS:
-        shaded = ((shade, colour) for colour in lexicon.COLOURS for shade in lexicon.SHADES)
-        return [Named(f"{s} {c}".removeprefix("neutral "), lexicon.paint(c, s)) for s, c in shaded]
-    base, _, part = data.rpartition(":")
-    if part in ("train", "test") and not Path(data).exists():
-        names = split(read_names(base), 0)[part == "test"]
-    else:
-        names = [named for path in files_of(data) for named in read_colour_names(path)]
-    if not 1 <= len(names) <= MAX_NAMES:
-        raise InputError(f"{data} holds {len(names):,} colour names, not 1 to {MAX_NAMES:,}")
-    for named in names:
-        with located(named.place):
-            words_of(named.name)
-    return names
 
 
 @dataclass(frozen=True)
@@ -100,10 +51,8 @@ class Composer(nn.Module):
         count, self.words, self.is_additive = len(words.all), words, is_additive
         self.colours, self.shifts = (nn.Parameter(torch.zeros(count, 3)) for _ in range(2))
         self.maps = nn.Parameter(torch.zeros(count, 3, 3))
-        self.pulls, self.usual_pull = (
-            nn.Parameter(torch.zeros(count, 1)),
-            nn.Parameter(torch.zeros(3)),
-        )
+        self.pulls = nn.Parameter(torch.zeros(count, 1))
+        self.usual_pull = nn.Parameter(torch.zeros(3))
         self.roots = torch.tensor(list(map(words.root, words.all)))
         self.is_head = torch.tensor([word in words.heads for word in words.all])
 
@@ -139,28 +88,19 @@ class ColourTask:
     def __init__(self, settings: ColourSettings, parts: dict[str, list[Named]], seed: int) -> None:
         self.settings, self.seed, self.notes = settings, seed, list[str]()
         self.records = [
-            Data(
-                name,
-                len(own),
-                hashlib.sha256(repr([each[:2] for each in own]).encode()).hexdigest(),
-            )
+            Data.of_text(name, len(own), repr([each[:2] for each in own]))
             for name, own in parts.items()
         ]
         names = [named for own in parts.values() for named in own]
         if bare := [named for named in names if not named.rgb]:
             raise InputError(f"{bare[0].place}: {quote(bare[0].name)} has no colour to learn from")
         said = [name_words(named.name) for named in names]
-        words = Words(
-            ("", *sorted({w for own in said for w in own})),
-            tuple(sorted({own[-1] for own in said})),
-        )
-        self.network, self.inputs = (
-            Composer(words, settings.composition == "additive"),
-            words.encode(said),
-        )
-        self.targets = torch.tensor(
-            (lab_of([named.rgb or () for named in names]) - _GREY) / _UNIT
-        ).float()
+        every, heads = {word for own in said for word in own}, {own[-1] for own in said}
+        words = Words(("", *sorted(every)), tuple(sorted(heads)))
+        self.network = Composer(words, settings.composition == "additive")
+        self.inputs = words.encode(said)
+        colours = lab_of([named.rgb or () for named in names])
+        self.targets = torch.tensor((colours - _GREY) / _UNIT).float()
 
     def _errors(self, rows: np.typing.NDArray[np.int64]) -> Tensor:
         gaps = self.network(self.inputs[rows])[:, -1] - self.targets[rows]

@@ -9,14 +9,8 @@ from groundtree.engine.corpora.colour_names import Named, read_hex
 from groundtree.engine.errors import InputError, quote, some
 from groundtree.engine.events import Event, Inspected, Listed, Metrics, Note, Output, Report
 from groundtree.engine.labs.grounding import scoring
-from groundtree.engine.labs.grounding.colours.composer import (
-    WORDS,
-    ColourTask,
-    Composer,
-    Words,
-    name_words,
-    read_names,
-)
+from groundtree.engine.labs.grounding.colours.composer import WORDS, ColourTask, Composer, Words
+from groundtree.engine.labs.grounding.colours.names import name_words, read_names
 from groundtree.engine.labs.grounding.colours.space import Colours, hex_of, lab_of
 from groundtree.engine.labs.grounding.inputs import Typed, read_input
 from groundtree.engine.labs.grounding.settings import ColourOptions, ColourSettings

@@ -71,11 +71,10 @@ class Templates:
         return self._table(
             [
                 (
-                    *(f"“{key}” means {entry.name}", f"“{key}” means any {entry.family}"),
-                    *(
-                        f"“{key}” means something",
-                        SPELLED * (key in entry.spelling or not entry.term),
-                    ),
+                    f"“{key}” means {entry.name}",
+                    f"“{key}” means any {entry.family}",
+                    f"“{key}” means something",
+                    SPELLED * (key in entry.spelling or not entry.term),
                 )
                 for entry in self.world.entries
             ]
@@ -102,10 +101,10 @@ class Sentence:
     """N words, at places 0 to N − 1. Place N means floating, or that no word has been used yet."""
 
     def __init__(self, text: str, templates: Templates) -> None:
-        world, features = templates.world, templates.features
+        world = templates.world
         self.tokens = world.tokens(words_of(text))
         keys = [token.key for token in self.tokens]
-        edged, count = ["‹start›", *keys, "‹end›"], len(keys)
+        edged = ["‹start›", *keys, "‹end›"]
         columns = [
             np.hstack(
                 [
@@ -128,30 +127,33 @@ class Sentence:
                 for entry in world.entries
             ]
         )
-        self.cues = ["", *dict.fromkeys(world.cues(keys))]
+        self.cues = ["", *dict.fromkeys(keys)]
+        self.jumps = _jumps(keys, templates)
 
-        # [3 stages, N + 1, N + 1, 2 + N]: going from one place to another, over the words between.
-        self.jumps = np.zeros((3, count + 1, count + 1, 2 + count), np.int32)
-        places = np.arange(count)
-        gaps = (places - places[:, None]).clip(-_FAR, _FAR)  # [from, to]
-        is_between = (places - places[:, None, None]) * (places - places[:, None]) < 0
-        is_before = places < np.minimum(places, places[:, None])[..., None]
-        for stage in (WITHIN, ONWARD):
-            far = np.array([templates.distance(stage, gap) for gap in range(-_FAR, _FAR + 1)])
-            self.jumps[stage, :count, :count, 0] = far[gaps + _FAR]
-            for side, is_side in (("left", gaps < 0), ("right", gaps > 0)):
-                going = f"{_STAGES[stage]} goes {side}"
-                crossed = features.array([f"{going} over “{key}”" for key in keys])
-                block = self.jumps[stage, :count, :count]
-                block[..., 2:] += crossed * (is_between & is_side[..., None])
-                if stage == ONWARD:
-                    earlier = features.array([f"{going}, all after “{key}”" for key in keys])
-                    block[..., 2:] += earlier * (is_before & is_side[..., None])
-        for place in range(count):
-            ends = ("start", place), ("end", count - 1 - place)
-            names = [f"the first word used is {min(far, _FAR)} from the {end}" for end, far in ends]
-            self.jumps[:, count, place, :2] = features.array(names)
-            skipped = features.array(
-                [f"the first word used is past “{key}”" for key in keys[:place]]
-            )
-            self.jumps[:, count, place, 2 : 2 + place] = skipped * world.has_actions
+
+def _jumps(keys: list[str], templates: Templates) -> Numbers:
+    """[3 stages, N + 1, N + 1, 2 + N]: going from one place to another, over the words between."""
+    features, count = templates.features, len(keys)
+    jumps = np.zeros((3, count + 1, count + 1, 2 + count), np.int32)
+    places = np.arange(count)
+    gaps = (places - places[:, None]).clip(-_FAR, _FAR)  # [from, to]
+    is_between = (places - places[:, None, None]) * (places - places[:, None]) < 0
+    is_before = places < np.minimum(places, places[:, None])[..., None]
+    for stage in (WITHIN, ONWARD):
+        far = np.array([templates.distance(stage, gap) for gap in range(-_FAR, _FAR + 1)])
+        jumps[stage, :count, :count, 0] = far[gaps + _FAR]
+        for side, is_side in (("left", gaps < 0), ("right", gaps > 0)):
+            going = f"{_STAGES[stage]} goes {side}"
+            crossed = features.array([f"{going} over “{key}”" for key in keys])
+            block = jumps[stage, :count, :count]
+            block[..., 2:] += crossed * (is_between & is_side[..., None])
+            if stage == ONWARD:
+                earlier = features.array([f"{going}, all after “{key}”" for key in keys])
+                block[..., 2:] += earlier * (is_before & is_side[..., None])
+    for place in range(count):
+        ends = ("start", place), ("end", count - 1 - place)
+        names = [f"the first word used is {min(far, _FAR)} from the {end}" for end, far in ends]
+        jumps[:, count, place, :2] = features.array(names)
+        skipped = features.array([f"the first word used is past “{key}”" for key in keys[:place]])
+        jumps[:, count, place, 2 : 2 + place] = skipped * templates.world.has_actions
+    return jumps

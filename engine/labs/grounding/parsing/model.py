@@ -17,7 +17,8 @@ from groundtree.engine.labs.grounding.parsing.search import search
 from groundtree.engine.labs.grounding.settings import ParserOptions, ParserSettings, TaskOptions
 from groundtree.engine.labs.grounding.weights import Features, Weights, load_tables, save_tables
 from groundtree.engine.labs.grounding.worlds.base import Example, World, show_form
-from groundtree.engine.labs.grounding.worlds.learners import Attempt, Follower, Learner, has_answer
+from groundtree.engine.labs.grounding.worlds.followers import Follower
+from groundtree.engine.labs.grounding.worlds.learners import Attempt, Learner, has_answer
 from groundtree.engine.labs.grounding.worlds.tasks import Task, read_task
 from groundtree.engine.model import Query
 from groundtree.engine.runs.folder import Run

@@ -1,8 +1,6 @@
 """Scenes, rendered or read from files, with texts and what they denote."""
 
-import hashlib
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -29,7 +27,6 @@ from groundtree.engine.world import tableaux
 from groundtree.engine.world.scene import Scene
 
 LECTURE = "blue mug, back red mug, front orange ladder, small back blue mug, yellow hat"
-UNKNOWN, EDGE, NAME = range(3)  # the first word numbers
 _FRESH = 10**6  # scenes from this number on are never trained on
 
 
@@ -66,9 +63,8 @@ class Sight:
 
     def tokens(self, text: str) -> list[tuple[str, int | None]]:
         """Words. In data files, a thing's own name is one word, given with its place."""
-        names = (
-            {} if self.scene else {tuple(split_words(t)): at for at, t in enumerate(self.things)}
-        )
+        named = () if self.scene else self.things
+        names = {tuple(split_words(thing)): at for at, thing in enumerate(named)}
         words, found = words_of(text), list[tuple[str, int | None]]()
         while words:
             span = max(
@@ -105,14 +101,11 @@ class Described:
 def _rendered(name: str, scene: Scene) -> Sight:
     labels: dict[tuple[str, int], set[Places]] = {}
     for at, thing in enumerate(scene.things):
-        for word in f"{thing.size} {thing.colour} {thing.shape}".replace(
-            "large", "large big"
-        ).split():
+        for word in f"{thing.size} {thing.colour} {thing.shape}".split():
             labels.setdefault((stem(word), 1), set()).add((at,))
-    for word, relation in [
-        *zip(tableaux.RELATIONS, tableaux.RELATIONS, strict=True),
-        ("beside", "next"),
-    ]:
+        if thing.size == "large":
+            labels.setdefault(("big", 1), set()).add((at,))
+    for word, relation in ({own: own for own in tableaux.RELATIONS} | {"beside": "next"}).items():
         labels[stem(word), 2] = set(tableaux.related(relation, scene))
     return Sight(name, tuple(thing.name for thing in scene.things), labels, scene)
 
@@ -181,64 +174,4 @@ def read_described(name: str, count: int, seed: int, *, fresh: bool) -> list[Des
 
 
 def record_of(name: str, examples: Sequence[Described]) -> Data:
-    listing = "\n".join(f"{each.sight.things} {each.typed[1:]}" for each in examples)
-    return Data(name, len(examples), hashlib.sha256(listing.encode()).hexdigest())
-
-
-@dataclass(frozen=True)
-class Inventory:
-    """The words, and each feature of the data files with its largest size. None for pixels."""
-
-    words: tuple[str, ...]
-    of_things: dict[str, float] | None = None
-    of_pairs: dict[str, float] | None = None
-
-    @staticmethod
-    def of(examples: Sequence[Described]) -> "Inventory":
-        tokens = (token for each in examples for token in each.sight.tokens(each.text))
-        words = ("", "‹edge›", "‹name›", *sorted({stem(w) for w, name in tokens if name is None}))
-        sights = list(dict.fromkeys(each.sight for each in examples))
-        if sights[0].scene:
-            return Inventory(words)
-
-        def shared(arity: int) -> dict[str, float]:
-            """Those of several environments: the others could only be learned by heart."""
-            counts, sizes = Counter[str](), dict[str, float]()
-            for sight in sights:
-                rows = [row for places, row in sight.features.items() if len(places) == arity]
-                counts.update({name for row in rows for name in row})
-                for name, value in (pair for row in rows for pair in row.items()):
-                    sizes[name] = max(sizes.get(name, 1), abs(value))
-            return {name: sizes[name] for name in sorted(sizes) if counts[name] > len(sights) // 4}
-
-        return Inventory(words, shared(1), shared(2))
-
-    @cached_property
-    def numbers(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self.words)}
-
-    def encode(self, tokens: Sequence[tuple[str, int | None]]) -> list[int]:
-        return [self.numbers.get(stem(w), UNKNOWN) if name is None else NAME for w, name in tokens]
-
-    def see(self, sight: Sight) -> tuple[Floats, Floats]:
-        """[N, F] and [N, N, P]."""
-        if self.of_things is None or self.of_pairs is None:
-            if not sight.scene:
-                raise InputError(
-                    "this model sees pixels, not features from files; train one on those"
-                )
-            return sight.seen
-        if sight.scene:
-            raise InputError("this model sees features from files; name one, as in [lsp_geoqa:fl]")
-        count, tables = len(sight.things), []
-        for arity, sizes in enumerate((self.of_things, self.of_pairs), 1):
-            table = np.zeros((*[count] * arity, len(sizes)), np.float32)
-            for places in np.ndindex(*table.shape[:-1]):
-                row = sight.features.get(places, {})
-                table[places] = [row.get(name, 0) / size for name, size in sizes.items()]
-            tables.append(table)
-        if not tables[0].any():
-            raise InputError(
-                f"{sight.name} has none of the features that this model was trained on"
-            )
-        return tables[0], tables[1]
+    return Data.of(name, [f"{each.sight.things} {each.typed[1:]}" for each in examples])

@@ -10,13 +10,8 @@ from groundtree.engine.events import Event, Inspected, Note
 from groundtree.engine.labs.grounding import scoring
 from groundtree.engine.labs.grounding.calculus.notation import show
 from groundtree.engine.labs.grounding.inputs import Typed, read_input
-from groundtree.engine.labs.grounding.perceiving.data import (
-    UNKNOWN,
-    Described,
-    Inventory,
-    described,
-    read_described,
-)
+from groundtree.engine.labs.grounding.perceiving.data import Described, described, read_described
+from groundtree.engine.labs.grounding.perceiving.inventory import UNKNOWN, Inventory
 from groundtree.engine.labs.grounding.perceiving.network import CATEGORY, ROLES, Network
 from groundtree.engine.labs.grounding.perceiving.parsing import Parse, parses
 from groundtree.engine.labs.grounding.perceiving.pixels import bounds
@@ -123,19 +118,12 @@ class SceneParser(Model):
         return Inspected(results, scoring.summary(parts, rival), query.text, gold, answer)
 
     def _judged(self, examples: Sequence[Described]) -> Iterator[Judged]:
-        for parse, each in zip(
-            parses(self.network, self.inventory, examples), examples, strict=True
-        ):
+        parsed = parses(self.network, self.inventory, examples)
+        for parse, each in zip(parsed, examples, strict=True):
             found, typed = parse.denotation(), each.typed
             is_right = None if each.denotation is None else found == each.denotation
-            yield Judged(
-                typed,
-                each.sight.show(found),
-                typed.gold or "",
-                show(parse.form()),
-                is_right,
-                each.kind,
-            )
+            answer, form = each.sight.show(found), show(parse.form())
+            yield Judged(typed, answer, typed.gold or "", form, is_right, each.kind)
 
     def predict(self, data: str, options: SceneOptions) -> Iterator[Event]:
         examples = read_described(data, options.scenes, seed=0, fresh=True)

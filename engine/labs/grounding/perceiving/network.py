@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from groundtree.engine.labs.grounding.perceiving import pixels
-from groundtree.engine.labs.grounding.perceiving.data import EDGE, NAME, UNKNOWN, Inventory
+from groundtree.engine.labs.grounding.perceiving.inventory import EDGE, NAME, UNKNOWN, Inventory
 
 ROLES = "nothing", "category", "relation"
 NOTHING, CATEGORY, RELATION = range(3)
@@ -52,17 +52,14 @@ class Network(nn.Module):
         # Pixels pass through a layer that all words share. Features from files do not.
         shared = nn.Linear(pixels.OF_THINGS, _HIDDEN), nn.LayerNorm(_HIDDEN), nn.GELU()
         self.eye = nn.Sequential(*shared if things is None else ())
-        self.categories = nn.Parameter(
-            torch.zeros(count, _HIDDEN if things is None else len(things))
-        )
-        self.relations = nn.Parameter(
-            torch.zeros(count, pixels.OF_PAIRS if pairs is None else len(pairs))
-        )
+        of_things = _HIDDEN if things is None else len(things)
+        of_pairs = pixels.OF_PAIRS if pairs is None else len(pairs)
+        self.categories = nn.Parameter(torch.zeros(count, of_things))
+        self.relations = nn.Parameter(torch.zeros(count, of_pairs))
         self.biases = nn.Parameter(torch.zeros(count, 2))
         self.spelling = nn.Parameter(torch.ones(()))  # the weight of "lake" being in "Lake Huron"
-        self.roles = nn.Parameter(
-            torch.zeros(3, count, len(ROLES))
-        )  # by the word before, it, after
+        # Given the word before, the word itself, and the word after.
+        self.roles = nn.Parameter(torch.zeros(3, count, len(ROLES)))
         self.prior = torch.tensor([0, 0, -1.5 if relations else -torch.inf])
         # Adam moves every weight equally fast, so a score with many features must be slowed down.
         self.pace = (0.1, 3) if things is None else (min(1, 60 / max(len(things), 1)), 1)

@@ -12,7 +12,8 @@ import torch
 
 from groundtree.engine.labs.grounding.calculus.executor import execute, logic
 from groundtree.engine.labs.grounding.calculus.terms import Lambda, Name, Term, call, conjunction
-from groundtree.engine.labs.grounding.perceiving.data import EDGE, Described, Inventory
+from groundtree.engine.labs.grounding.perceiving.data import Described
+from groundtree.engine.labs.grounding.perceiving.inventory import EDGE, Inventory
 from groundtree.engine.labs.grounding.perceiving.network import (
     CATEGORY,
     NOTHING,

@@ -14,11 +14,11 @@ from groundtree.engine.events import Event
 from groundtree.engine.labs.grounding.inputs import stem
 from groundtree.engine.labs.grounding.perceiving.data import (
     Described,
-    Inventory,
     generated,
     read_described,
     record_of,
 )
+from groundtree.engine.labs.grounding.perceiving.inventory import Inventory
 from groundtree.engine.labs.grounding.perceiving.network import (
     Network,
     denotation,

@@ -15,7 +15,8 @@ from groundtree.engine.labs.grounding.reading.policy import Policy, Step
 from groundtree.engine.labs.grounding.settings import PolicySettings, TaskOptions
 from groundtree.engine.labs.grounding.weights import Features, load_tables, save_tables
 from groundtree.engine.labs.grounding.worlds.base import Example, World
-from groundtree.engine.labs.grounding.worlds.learners import Attempt, Follower, Learner
+from groundtree.engine.labs.grounding.worlds.followers import Follower
+from groundtree.engine.labs.grounding.worlds.learners import Attempt, Learner
 from groundtree.engine.labs.grounding.worlds.tasks import Task, read_task
 from groundtree.engine.model import Query
 from groundtree.engine.runs.folder import Run

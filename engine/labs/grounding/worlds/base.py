@@ -86,10 +86,6 @@ class World(ABC):
     def tokens(self, words: Sequence[str]) -> list[Token]:
         return [Token(word, stem(word)) for word in words]
 
-    def cues(self, keys: Sequence[str]) -> Sequence[str]:
-        """The words that may tell what sort of outcome is wanted."""
-        return keys
-
     def indexicals(self, state: State) -> Meanings:
         """The constants whose meaning depends on the state."""
         return {}

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache, partial
+from functools import cache, partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -44,7 +44,7 @@ class Routes(Habitat):
     def __init__(self, files: dict[str, str]) -> None:
         super().__init__(files)
         self.maps = {name[4:-4]: parse_map(text, name) for name, text in files.items()}
-        self.ahead, self.here = lru_cache(None)(self._ahead), lru_cache(None)(self._here)
+        self.ahead, self.here = cache(self._ahead), cache(self._here)
         items = {item for own in self.maps.values() for item in own.items.values()}
         halls = {word for own in self.maps.values() for hall in own.halls.values() for word in hall}
         items, halls = (set(filter(str.isidentifier, own)) for own in (items, halls))

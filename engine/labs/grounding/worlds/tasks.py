@@ -1,6 +1,5 @@
 """From what the user calls the data to a world and examples in it. The format decides the world."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -141,8 +140,7 @@ def read_task(
             with located(example.place):
                 words_of(example.text)
         found = found if forms else [replace(example, form=None) for example in found]
-        listing = "\n".join(f"{task.world.typed(each)} {each.kind}" for each in found)
-        task.records.append(Data(name, len(found), hashlib.sha256(listing.encode()).hexdigest()))
+        task.records.append(Data.of(name, [f"{task.world.typed(e)} {e.kind}" for e in found]))
         task.examples += found
     assert task
     return task

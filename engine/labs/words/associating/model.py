@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from groundtree.engine.corpora import spreadsheet
 from groundtree.engine.corpora.association_norms import Norms, is_nelson, read_norms
-from groundtree.engine.corpora.datasets import data_folder, files_of, locate, stamp
+from groundtree.engine.corpora.datasets import data_folder, files_of, only_file, stamp
 from groundtree.engine.corpora.plain_text import plain_lines
 from groundtree.engine.corpora.word_vectors import read_vectors
 from groundtree.engine.errors import InputError, quote, some
@@ -52,9 +52,7 @@ def _norms(name: str, _: object) -> Norms:
 
 @lru_cache(maxsize=1)
 def _vectors(name: str, most_words: int, _: object) -> tuple[Space, str]:
-    if not isinstance(path := locate(name), Path) or len(paths := files_of(name)) != 1:
-        raise InputError(f"{name}: name one file of vectors")
-    found = read_vectors(paths[0], most_words)
+    found = read_vectors(path := only_file(name), most_words)
     note = f"only the first {most_words:,} words of {path.name} are read" * (not found.is_whole)
     return VectorSpace(found.words, {"vectors": found.vectors}), note
 
@@ -79,9 +77,7 @@ def _cues(data: str) -> list[str]:
         rows = spreadsheet.read_sheet(paths[0], columns)
         return list(dict.fromkeys(row.name("cue") for row in rows))
     if len(paths) == 1 and not is_nelson(paths[0]):
-        if not (lines := plain_lines(paths[0], "one cue a line")):
-            raise InputError(f"{paths[0]}: the file is empty")
-        return [spreadsheet.plain_name(line) for _, line in lines]
+        return [spreadsheet.plain_name(line) for _, line in plain_lines(paths[0], "one cue a line")]
     return list(_norms(data, stamp(*paths)))
 
 

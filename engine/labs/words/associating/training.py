@@ -5,7 +5,6 @@ the interrupted one would have.
 """
 
 import math
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
@@ -16,7 +15,7 @@ from numpy.random import Generator
 from scipy import sparse
 
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Learned, Note, Progress
+from groundtree.engine.events import Event, Progress
 from groundtree.engine.labs.words import settings as declared
 from groundtree.engine.labs.words.associating import kernels
 from groundtree.engine.labs.words.associating.spaces import (
@@ -28,6 +27,7 @@ from groundtree.engine.labs.words.associating.spaces import (
 )
 from groundtree.engine.labs.words.associating.text import Documents, read_documents
 from groundtree.engine.runs.arrays import Arrays, load_arrays, save_arrays
+from groundtree.engine.runs.diary import Diary, snapshot_steps
 from groundtree.engine.runs.folder import Run
 
 WORDS = "words.json"
@@ -89,14 +89,9 @@ class TextTrainer(ABC, Generic[Settings]):
             if any(saved[name].shape != array.shape for name, array in state.items()):
                 raise InputError(f"{run.checkpoint} does not fit the run; delete it to start again")
             done, state = int(saved.pop("step")[0]), saved
-            yield Note(
-                f"resuming after step {done}" if done < steps else "this run is already finished"
-            )
         run.write(WORDS, self.text.words)
-        history = [row for row in run.history() if row["step"] <= done]
-        began = time.monotonic() - (history[-1]["seconds"] if history else 0)
-        keeping = {math.ceil(steps * (k / _SNAPSHOTS) ** 2) for k in range(1, _SNAPSHOTS + 1)}
-        yield Learned(list(history), run.snapshots())
+        diary, keeping = Diary(run, done), snapshot_steps(steps, _SNAPSHOTS)
+        yield from diary.opening(steps)
         for step in range(done + 1, steps + 1):
             row = self.advance(state, step, np.random.default_rng([self.seed, step]))
             if not all(np.isfinite(array).all() for array in state.values()):
@@ -105,10 +100,10 @@ class TextTrainer(ABC, Generic[Settings]):
                 row |= self.validate(weights := self.weights(state))
                 save_arrays(run.weights(step), weights)
                 save_arrays(run.weights(), weights)
-            history.append({"step": step, **row, "seconds": round(time.monotonic() - began, 1)})
-            run.write_history(history)
+            diary.add({"step": step, **row})
+            diary.write()
             save_arrays(run.checkpoint, state | {"step": np.array([step])})
-            yield Learned(list(history), run.snapshots())
+            yield diary.learned
             yield Progress(step, steps, ", ".join(f"{n} {value:.3f}" for n, value in row.items()))
 
 

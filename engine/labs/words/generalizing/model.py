@@ -3,7 +3,6 @@
 It learns a word from the examples that it is given, so a run holds only its taxonomy.
 """
 
-import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +15,7 @@ from groundtree.engine.corpora.plain_text import plain_lines
 from groundtree.engine.corpora.spreadsheet import is_table, plain_name
 from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.errors import InputError, located
-from groundtree.engine.events import Event, Inspected, Learned, Listed, Metrics, Report
+from groundtree.engine.events import Event, Inspected, Listed, Metrics, Report
 from groundtree.engine.labs.words.generalizing import taxonomy as taxonomies
 from groundtree.engine.labs.words.generalizing.frames import frames
 from groundtree.engine.labs.words.generalizing.learner import Generalizer
@@ -35,7 +34,7 @@ from groundtree.engine.labs.words.settings import TAXONOMY, GeneralizerOptions, 
 from groundtree.engine.model import Model, Query
 from groundtree.engine.results import Column, Row, Table, show_number
 from groundtree.engine.results.composite import Film
-from groundtree.engine.runs.arrays import save_arrays
+from groundtree.engine.runs.diary import finish_without_weights
 from groundtree.engine.runs.folder import Data, Run
 
 KINDS, MAX_EXAMPLES = "taxonomy.json", 50
@@ -84,8 +83,8 @@ class Storing:
         if len(data) != 1:
             raise InputError("the generalizer takes one taxonomy")
         self.steps, self.kinds = settings.steps, taxonomies.read_taxonomy(data[0]).kinds
-        digest = hashlib.sha256(repr(self.kinds).encode()).hexdigest()
-        self.records, self.notes = [Data(data[0], len(self.kinds), digest)], list[str]()
+        self.records = [Data.of_text(data[0], len(self.kinds), repr(self.kinds))]
+        self.notes = list[str]()
 
     def fit(self, run: Run) -> Iterator[Event]:
         run.write(KINDS, self.kinds)
@@ -94,10 +93,7 @@ class Storing:
             learner = Generalizer(things(self.kinds[:1] * step), GeneralizerOptions())
             _, basic, top = learner.generalization(matches(self.kinds[0]))
             history.append({"step": step, "basic_match": basic, "superordinate_match": top})
-        run.write_history(history)
-        for path in (run.weights(self.steps), run.weights()):
-            save_arrays(path, {})  # these files mark a run as usable
-        yield Learned(history, run.snapshots())
+        yield finish_without_weights(run, history)
 
 
 class WordGeneralizer(Model):

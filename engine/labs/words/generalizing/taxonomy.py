@@ -9,7 +9,7 @@ from typing import TypeVar
 import msgspec
 import networkx as nx
 
-from groundtree.engine.corpora.datasets import files_of
+from groundtree.engine.corpora.datasets import only_file
 from groundtree.engine.corpora.spreadsheet import read_sheet
 from groundtree.engine.corpora.text import read_text
 from groundtree.engine.errors import InputError, quote
@@ -104,13 +104,9 @@ def read_taxonomy(name: str) -> Taxonomy:
                 for kind in kinds.split()
             )
         )
-    if len(paths := files_of(name)) != 1:
-        raise InputError(
-            f"{name}: a taxonomy is one file, with superordinate, basic and subordinate"
-        )
     kinds: dict[str, Kind] = {}
     parents: dict[tuple[int, str], str] = {}
-    for row in read_sheet(paths[0], COLUMNS):
+    for row in read_sheet(only_file(name), COLUMNS):
         top, basic, kind = map(row.name, COLUMNS)
         if set(kind) & set(",;"):
             raise InputError(f"{row.place}: {quote(kind)} holds a comma or a semicolon")

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from groundtree.engine.corpora import spreadsheet, utterances
 from groundtree.engine.corpora.chat import read_chat
-from groundtree.engine.corpora.datasets import files_of, locate
+from groundtree.engine.corpora.datasets import files_of, only_file
 from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.corpora.utterances import Lexicon, Pair, Referent, untagged
 from groundtree.engine.errors import InputError, some
@@ -37,11 +37,7 @@ def _stem(path: Path) -> str:
 
 
 def named_lexicon(name: str) -> Lexicon:
-    if name == GENERATED:
-        return child_like.lexicon()
-    if not isinstance(path := locate(name), Path) or path.is_dir():
-        raise InputError(f"{name}: a lexicon is one file, not a folder")
-    return utterances.read_lexicon(path)
+    return child_like.lexicon() if name == GENERATED else utterances.read_lexicon(only_file(name))
 
 
 def _read_file(path: Path) -> Iterable[Pair]:

@@ -5,7 +5,6 @@ heard, and inspection hears them again, with whatever bias is asked for and what
 """
 
 import hashlib
-import math
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import fields
@@ -39,6 +38,7 @@ from groundtree.engine.labs.words.settings import (
 from groundtree.engine.model import Model, Query
 from groundtree.engine.results import Row
 from groundtree.engine.runs.arrays import load_arrays, save_arrays
+from groundtree.engine.runs.diary import snapshot_steps
 from groundtree.engine.runs.folder import Data, Run
 from groundtree.engine.settings import as_dict, build
 
@@ -94,9 +94,7 @@ class Hearing:
         run.write_history(history)
         for step in run.snapshots():  # of a shorter run, whose noise was drawn differently
             run.weights(step).unlink()
-        for step in sorted(
-            {math.ceil(steps * (k / _SNAPSHOTS) ** 2) for k in range(1, _SNAPSHOTS + 1)}
-        ):
+        for step in sorted(snapshot_steps(steps, _SNAPSHOTS)):
             self._save(run.weights(step), step)
             yield Progress(step, steps)
         self._save(run.weights(), steps)

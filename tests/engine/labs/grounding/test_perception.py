@@ -11,7 +11,7 @@ from groundtree import engine
 from groundtree.engine.corpora.colour_names import read_colour_names
 from groundtree.engine.corpora.lsp import read_environment
 from groundtree.engine.errors import InputError
-from groundtree.engine.labs.grounding.colours.composer import name_words, read_names, split
+from groundtree.engine.labs.grounding.colours.names import name_words, read_names, split
 from groundtree.engine.labs.grounding.colours.space import hex_of, lab_of
 from groundtree.engine.labs.grounding.perceiving.data import generated
 from groundtree.engine.labs.grounding.perceiving.network import Scores, denotation
