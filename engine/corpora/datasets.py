@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from itertools import islice
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -10,6 +11,7 @@ from platformdirs import user_cache_path
 from groundtree.engine.corpora.text import read_text
 from groundtree.engine.errors import InputError, quote, some
 
+MAX_FILES = 500_000
 # GUM's other genres are non-commercial or state no licence, so no shipped model sees them.
 _OPEN_GUM_GENRES = ("academic", "bio", "court", "interview", "news", "voyage")
 UNSEEN_NOVELS = "24_", "1155_"  # no shipped model of sentences is trained on these
@@ -46,14 +48,8 @@ _SPLITS: dict[str, Callable[[Path], dict[str, set[str]]]] = {
     "craft": _craft_splits,
     "gutenberg_novels": _novel_splits,
 }
-_FILES_BY_PART = (
-    "sst",
-    "snli",
-    "multinli",
-    "sick",
-    "cola",
-    "stsbenchmark",
-)  # each file's name says which part it is
+# Each file's name says which part it is.
+_FILES_BY_PART = "sst", "snli", "multinli", "sick", "cola", "stsbenchmark"
 
 
 def _files_of_part(folder: Path, part: str) -> list[Path]:
@@ -76,9 +72,11 @@ def _has_json_twin(path: Path) -> bool:
 
 def files_under(folder: Path) -> list[Path]:
     """In name order, without hidden files."""
+    if len(paths := list(islice(folder.rglob("*"), MAX_FILES + 1))) > MAX_FILES:
+        raise InputError(f"{folder} holds more than {MAX_FILES:,} files; name a folder inside it")
     return sorted(
         path
-        for path in folder.rglob("*")
+        for path in paths
         if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
     )
 

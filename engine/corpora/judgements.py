@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from groundtree.engine.corpora import agreement_pairs
+from groundtree.engine.corpora import agreement_pairs, toy_english
 from groundtree.engine.corpora.datasets import files_of
 from groundtree.engine.corpora.minimal_pairs import read_stimuli
 from groundtree.engine.corpora.spreadsheet import parse_headless
-from groundtree.engine.corpora.stimuli import Region, Stimuli, Stimulus, holds_stimuli, words_in
+from groundtree.engine.corpora.stimuli import Region, Stimuli, Stimulus, words_in
 from groundtree.engine.corpora.stimulus_sheets import CONDITION, column_among, is_sheet
-from groundtree.engine.corpora.text import read_text
+from groundtree.engine.corpora.text import opening, read_text
 from groundtree.engine.errors import InputError, quote
 
 _LABEL = (
@@ -39,11 +39,12 @@ class Judgements:
     sources: list[str]
 
 
-def _cola(text: str, path: Path) -> list[Stimulus] | None:
+def _cola(path: Path) -> list[Stimulus] | None:
     """Source, label, the author's mark and the sentence, without a header."""
-    if is_sheet(text) or not (first := _COLA_LINE.search(text[:5000])):
+    if is_sheet(start := opening(path)) or not (first := _COLA_LINE.search(start)):
         return None
-    rows = parse_headless(text, path.name, ("source", "label", "mark", "sentence"), first)
+    names = "source", "label", "mark", "sentence"
+    rows = parse_headless(read_text(path), path.name, names, first)
     return [
         Stimulus.of(row.place, [Region("", words_in(row.cells["sentence"]), row.cells)])
         for row in rows
@@ -51,10 +52,10 @@ def _cola(text: str, path: Path) -> list[Stimulus] | None:
 
 
 def _read(name: str) -> Stimuli:
-    paths = files_of(name) if name != agreement_pairs.NAME and holds_stimuli(name) else []
+    paths = files_of(name) if name not in (agreement_pairs.NAME, toy_english.NAME) else []
     if len(paths) > 1 and any(path.name.startswith("in_domain_") for path in paths):
         raise InputError(f"{name} holds several parts; name one, such as cola:train or cola:dev")
-    if len(paths) == 1 and (rows := _cola(read_text(paths[0]), paths[0])):
+    if len(paths) == 1 and (rows := _cola(paths[0])):
         return Stimuli(rows)
     return read_stimuli(name)
 

@@ -5,13 +5,12 @@ end. Letter case, spaces and punctuation in those names do not matter.
 """
 
 import csv
-import io
 import math
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain, repeat
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Literal
 
@@ -116,7 +115,8 @@ def _records(
 ) -> Iterator[tuple[str, list[str]]]:
     """The place and the stripped cells of each row that is not empty, from line `start` on."""
     quoting: Literal[0, 3] = csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL
-    body, line = io.StringIO(text.split("\n", start)[-1]), start + 1
+    lines = (found[0] for found in re.finditer(r".*\n?", text))  # not a copy of the whole text
+    body, line = islice(lines, start, None), start + 1
     reader = csv.reader(
         body, delimiter=separator, skipinitialspace=True, strict=True, quoting=quoting
     )

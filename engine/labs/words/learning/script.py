@@ -19,7 +19,7 @@ from groundtree.engine.corpora.utterances import Pair, Referent, split_scene, sp
 from groundtree.engine.errors import InputError, quote
 from groundtree.engine.labs.words.settings import GENERATED, Bias, Mechanism
 
-NO_CORPUS = "none"
+NO_CORPUS, MAX_LINES = "none", 2000
 _HINT = "write a scene as `look at the dax | dog, ball`, or `word: dog`, or `corpus: FILE`"
 
 
@@ -53,8 +53,9 @@ def _scene(line: str) -> Pair | None:
 
 
 def _is_corpus(name: str) -> bool:
+    """A stray slash or full stop is a folder too, but is never meant as one."""
     try:
-        return name == GENERATED or bool(locate(name))
+        return name == GENERATED or bool(split_words(name) and locate(name))
     except (InputError, OSError):
         return False
 
@@ -95,6 +96,8 @@ def parse_script(text: str) -> Script:
     script, lines = Script(), list(filter(None, map(str.strip, re.split(r"[;\r\n]", text))))
     if not lines:
         raise InputError(f"the input is empty; {_HINT}")
+    if len(lines) > MAX_LINES:
+        raise InputError(f"the input has more than {MAX_LINES:,} lines; put the scenes in a file")
     for line in lines:
         script = _with_line(script, line)
     return script
