@@ -64,7 +64,7 @@ def _rows(path: Path) -> Iterator[SheetRow]:
 
 def _listing(name: str, usual: str) -> Path:
     """`coco_captions:train` and `:val` name a part; the bare name means the `usual` one."""
-    base, _, part = (f"{name}:{usual}" if name == _COCO else name).rpartition(":")
+    base, _, part = (f"{name}:{usual}" if Path(name).name == _COCO else name).rpartition(":")
     paths = files_of(base) if Path(base).name == _COCO else files_of(name)
     lists = [p for p in paths if format_suffix(p) in (".json", *SUFFIXES) or _is_table(p)]
     lists = [path for path in lists if not is_paperwork(path)]

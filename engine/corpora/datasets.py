@@ -124,7 +124,8 @@ def only_file(name: str) -> Path:
     if len(paths) > 1:
         paths = [path for path in paths if not is_paperwork(path)]
     if len(paths) != 1:
-        listed = f"; name one of {some([path.name for path in paths])}" * bool(paths)
+        top = os.path.commonpath(paths) if paths else ""
+        listed = f"; name one of {some([str(p.relative_to(top)) for p in paths])}" * bool(paths)
         raise InputError(f"{name} is a folder of {len(paths)} files{listed}")
     return paths[0]
 

@@ -116,7 +116,10 @@ def _linzen(text: str, path: Path) -> Iterator[Stimulus]:
         words = line.strip().removesuffix("<eos>").split()
         gold = re.fullmatch(r"([0-9]{1,4})\s+(\S+)\s+(\S+)\s+([0-9]+)", answer.strip())
         if not gold or int(gold[1]) >= len(words):
-            raise InputError(f"{golds[0]}:{at}: expected a position, two verbs and a count")
+            raise InputError(
+                f"{golds[0]}:{at}: expected a position, two verbs and a count; "
+                "of Gulordava's set, name the .tab file"
+            )
         start, rest = " ".join(words[: int(gold[1])]), " ".join(words[int(gold[1]) + 1 :])
         for condition, verb in ((GOOD, gold[2]), (BAD, gold[3])):
             cells = {"item": str(number), "condition": condition, "attractors": gold[4]}

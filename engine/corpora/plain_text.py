@@ -29,6 +29,8 @@ _BY_LINES = {  # a third of the lines must match
     "utterances with scenes": r"SENTENCE:|SEM_REP:",
     "a lexicon": r"\S+ [^:,\n]+:\d\.\d+,",
     "route instructions": r"(?:LEFT|RIGHT|FORWARD)\(\d|y=\d+\tmap=",
+    "an environment's predicates": r"\*[\w-]+;\w",
+    "colour names": r"[^\t\n]+\t#[0-9a-f]{6}\b",
     "Prolog facts": r"\w+\('.*\)\.$",
     "labelled questions": r"[A-Z]{3,4}:[a-z]+ [A-Z]",
 }
@@ -51,7 +53,7 @@ def refuse_other_data(path: Path, wanted: str) -> None:
     text = opening(path).lstrip()
     kinds = [kind for kind, pattern in _BY_START.items() if re.match(pattern, text)]
     kinds += [kind for kind, pattern in _BY_LINES.items() if _is_common(pattern, text)]
-    if kinds:
+    if kinds and wanted not in kinds:
         raise InputError(f"{path}: expected {wanted}, but this looks like {kinds[0]}")
 
 

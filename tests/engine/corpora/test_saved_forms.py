@@ -177,6 +177,15 @@ def test_published_sets_go_to_a_model_of_their_kind(data, names, model):
     assert {recognize(str(data / name), "")[1] for name in names.split()} == {model}
 
 
+def test_a_file_of_a_pair_or_a_folder_of_parts_stands_for_its_data_set(data):
+    objects = str(data / "rollins_frank2009" / "objects.txt")
+    assert len(read_experience(objects, InputSettings(), 0, 0).pairs) == 624
+    assert len(read_captions(str(data / "coco_captions"), "val")) == 79
+    assert len(read_captions("tuxpaint_stamps", "")) == 470
+    with pytest.raises(InputError, match=r"name one of base.train\.txt\.gz, base.val"):
+        read_labelled("nli_new_protocols")
+
+
 def test_a_part_of_the_novels_is_running_text(data):
     places = read_running_text("gutenberg_novels:test").places
     assert {re.match(r"\d+", place)[0] for place in places} == {"24", "1155"}

@@ -18,6 +18,7 @@ from groundtree.engine.labs.words.settings import GENERATED, MAX_PAIRS, InputSet
 
 GENERATED_PAIRS = 10_000
 _LEXICONS = "lexicon", "gold", "norm_prob_lexicon_cs"  # how a folder's own lexicon is named
+_PARALLEL = "words", "objects"
 _CORPORA = (".cha", ".dev", ".tst", *spreadsheet.SUFFIXES)
 
 Scene = tuple[Referent, ...]
@@ -52,12 +53,15 @@ def _source(name: str, seed: int) -> tuple[Iterator[Pair], str, list[str]]:
     if name == GENERATED:
         return child_like.utterances(seed), GENERATED, []
     paths = files_of(name)
+    if len(paths) == 1 and _stem(paths[0]) in _PARALLEL:  # either stands for both
+        beside = sorted(filter(Path.is_file, paths[0].parent.iterdir()))
+        paths = beside if set(_PARALLEL) <= set(map(_stem, beside)) else paths
     if len(paths) == 1:
         return iter(_read_file(paths[0])), "", []
     stems = {_stem(path): path for path in paths}
     lexicon = next((stems[stem] for stem in _LEXICONS if stem in stems), None)
-    if "words" in stems and "objects" in stems:
-        used = [stems["words"], stems["objects"]]
+    if set(_PARALLEL) <= stems.keys():
+        used = [stems[stem] for stem in _PARALLEL]
         pairs = utterances.read_parallel_pairs(*used)
     else:
         used = [path for path in paths if format_suffix(path) in _CORPORA and path != lexicon]
