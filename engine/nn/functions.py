@@ -1,7 +1,9 @@
 """Small operations. Torch's own dropout and softmax loss take a tenth of a small model's time."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
@@ -37,3 +39,12 @@ def picked_log_probs(logits: Tensor, picks: Tensor) -> Tensor:
     """[n] from logits [n, V] and picks [n]. It works in place: `logits` is used up."""
     picked: Tensor = _PickedLogProbs.apply(logits, picks[:, None])
     return picked[:, 0].float()
+
+
+def stacked(arrays: Sequence[np.typing.ArrayLike], fill: float = 0) -> Tensor:
+    """Padded along every axis."""
+    parts = [np.asarray(array) for array in arrays]
+    whole = np.full((len(parts), *np.max([part.shape for part in parts], 0)), fill, parts[0].dtype)
+    for at, part in enumerate(parts):
+        whole[at][tuple(map(slice, part.shape))] = part
+    return torch.from_numpy(whole)

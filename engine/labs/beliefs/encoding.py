@@ -16,6 +16,7 @@ from groundtree.engine.errors import InputError
 from groundtree.engine.labs.beliefs.language import join_modifiers
 from groundtree.engine.labs.beliefs.record import Record
 from groundtree.engine.labs.beliefs.settings import MAX_PEOPLE
+from groundtree.engine.nn.functions import stacked
 from groundtree.engine.results.beliefs import UNKNOWN
 
 SPECIAL = ("<pad>", UNKNOWN, "<unk>", "<name>", "<observer>")
@@ -165,12 +166,5 @@ def encode_tokens(story: Story, lexicon: Lexicon) -> Encoded:
 
 
 def collate(stories: Sequence[Encoded], device: torch.device) -> Batch:
-    def stacked(parts: Sequence[NDArray[np.int64]]) -> Tensor:
-        shape = map(max, zip(*(part.shape for part in parts), strict=True))
-        whole = np.zeros((len(parts), *shape), np.int64)
-        for row, part in zip(whole, parts, strict=True):
-            row[tuple(map(slice, part.shape))] = part
-        return torch.from_numpy(whole).to(device)
-
     fields = zip(*(vars(story.arrays).values() for story in stories), strict=True)
-    return Arrays(*map(stacked, fields))
+    return Arrays(*(stacked(parts).to(device) for parts in fields))

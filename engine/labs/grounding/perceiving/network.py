@@ -5,10 +5,8 @@ any depth. Relations with no category between them, as in "north east of", hold 
 In training, roles and truth values are soft, so that a denotation teaches them all.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -34,15 +32,6 @@ class Scores(NamedTuple):
     roles: Tensor  # [B, T, 3], probabilities
     categories: Tensor  # [B, T, N], logits
     relations: Tensor  # [B, T, N, N], logits
-
-
-def stacked(arrays: Sequence[np.typing.ArrayLike], fill: float = 0) -> Tensor:
-    """Padded along every axis."""
-    parts = [np.asarray(array) for array in arrays]
-    whole = np.full((len(parts), *np.max([part.shape for part in parts], 0)), fill, parts[0].dtype)
-    for at, part in enumerate(parts):
-        whole[at][tuple(map(slice, part.shape))] = part
-    return torch.from_numpy(whole)
 
 
 class Network(nn.Module):

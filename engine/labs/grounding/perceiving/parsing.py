@@ -20,9 +20,9 @@ from groundtree.engine.labs.grounding.perceiving.network import (
     RELATION,
     Batch,
     Network,
-    stacked,
 )
 from groundtree.engine.labs.grounding.perceiving.pixels import Floats
+from groundtree.engine.nn.functions import stacked
 
 _VARIABLES, _AT_ONCE = "xyz", 50
 

@@ -19,13 +19,10 @@ from groundtree.engine.labs.grounding.perceiving.data import (
     record_of,
 )
 from groundtree.engine.labs.grounding.perceiving.inventory import Inventory
-from groundtree.engine.labs.grounding.perceiving.network import (
-    Network,
-    denotation,
-    stacked,
-)
+from groundtree.engine.labs.grounding.perceiving.network import Network, denotation
 from groundtree.engine.labs.grounding.perceiving.parsing import Encoded, parses
 from groundtree.engine.labs.grounding.settings import SCENES, SceneSettings
+from groundtree.engine.nn.functions import stacked
 from groundtree.engine.runs import loop
 from groundtree.engine.runs.devices import choose_device
 from groundtree.engine.runs.folder import Run

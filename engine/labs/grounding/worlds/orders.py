@@ -102,10 +102,8 @@ class _Speaker:
         """A term, its adjectives, and what follows its noun."""
         rng, term, after = self.rng, "doors", ""
         if depth:
-            relation, (inner, adjectives, rest) = (
-                rng.choice([*_RELATIONS]),
-                self.description(depth - 1),
-            )
+            relation = rng.choice([*_RELATIONS])
+            inner, adjectives, rest = self.description(depth - 1)
             term = f"{relation}({inner})"
             after = " " + rng.choice(_RELATIONS[relation]).format(adjectives) + rest
         words = rng.choice([slice(0, 1), slice(1, 2), slice(1, 2), slice(0, 2)])

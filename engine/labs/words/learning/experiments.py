@@ -118,10 +118,7 @@ def human_fit(quick: bool) -> Iterator[Event]:
     conditions = human.read_conditions(files_of(human.NAME)[0])
     people = [np.array(condition.accuracy) for condition in conditions]
     counted = [[each.counted(added) for each in conditions] for added in (0.001, 0.01, 0.1, 0.3, 1)]
-    plain, fitted = (
-        {_COUNTS: counted[0]},
-        {_COUNTS: _cross_validated(counted, people)},
-    )
+    plain, fitted = {_COUNTS: counted[0]}, {_COUNTS: _cross_validated(counted, people)}
     for done, bias in enumerate(BIASES):
         yield Progress(done, len(BIASES))
         grid = _grid(bias, quick)
@@ -144,7 +141,7 @@ def human_fit(quick: bool) -> Iterator[Event]:
         Series(n, means(people), y, at, names=labels) for at, (n, y) in enumerate(shown.items())
     )
     numbers = (Column(name, "number") for name in ("r", "RMSE", "r, fitted", "RMSE, fitted"))
-    rates = (Column(name, "rate") for name in ("people", *shown))
+    rates = Column.rates("people", *shown)
     results: dict[str, Result] = {
         "Fit": Table(
             (Column("learner"), *numbers),
