@@ -43,7 +43,11 @@ def apply(theme: str, *, large: bool = False) -> None:
             palette.setColor(each, QColor(color))
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.faint))
-    application.setStyle("Fusion")
+    # Each change restyles every widget, which is quick only while there is no style sheet.
+    if application.styleSheet():
+        application.setStyleSheet("")
+    else:
+        application.setStyle("Fusion")
     size = _LARGE_TYPE if large else fonts.BODY.size
     application.setFont(fonts.font(fonts.Style(size)))
     application.setPalette(palette)
