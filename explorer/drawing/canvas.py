@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
 
+from groundtree.engine.results.requests import Request
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.fonts import BODY, Style
 from groundtree.explorer.drawing.palette import Palette
@@ -36,22 +37,13 @@ class Choose(NamedTuple):
     alternative: int
 
 
-class Ask(NamedTuple):
-    """Inspect again with another input, or with some options changed."""
-
-    text: str | None = None
-    options: tuple[tuple[str, object], ...] = ()
-    step: int | None = None  # where the timeline is then; as for a new input if not given
-    keeps_moves: bool = False  # those that the user made before that step, though the input changes
-
-
 class Menu(NamedTuple):
     """Further actions to choose from, by their labels. They are only worked out when wanted."""
 
     items: Callable[[], dict[str, "Action"]]
 
 
-Action = Seek | Move | Choose | Ask | Menu
+Action = Seek | Move | Choose | Request | Menu
 
 
 @dataclass(frozen=True)
@@ -149,6 +141,8 @@ class Canvas:
         action: Action | None = None,
     ) -> bool:
         """Call before painting what lies in `rect`. Tells whether it is lit."""
+        if isinstance(action, Request) and action.title:
+            tip = f"{tip}\nClick: {action.title}".strip()
         self.spots.append(Spot(rect, tip, link, tuple(also), action))
         if is_lit := link in self.lit:
             self.box(rect, self.colors.lit)

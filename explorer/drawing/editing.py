@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from groundtree.engine.results.requests import Request
 from groundtree.engine.world.lexicon import (
     ATTRIBUTE_OF,
     ATTRIBUTES,
@@ -13,7 +14,7 @@ from groundtree.engine.world.lexicon import (
 from groundtree.engine.world.scene import Thing
 from groundtree.engine.world.script import Script, facing
 from groundtree.engine.world.tasks import MAX_OBJECTS
-from groundtree.explorer.drawing.canvas import Action, Ask, Menu
+from groundtree.explorer.drawing.canvas import Action, Menu
 
 _ORDER = ("comparative", *ATTRIBUTES)
 
@@ -42,23 +43,25 @@ def toggled(words: Words, word: str) -> Words:
     return *words[:at], *sorted(phrase, key=lambda each: _ORDER.index(_kind(each)))
 
 
-def instruct(script: Script, step: int, steps: int, words: Words) -> Ask:
+def instruct(script: Script, step: int, steps: int, words: Words) -> Request:
     """From this step on; at the end of the episode, from its start."""
-    return Ask(script.instructed(step % steps, words).text, step=step % steps, keeps_moves=True)
+    return Request(
+        "", script.instructed(step % steps, words).text, step=step % steps, keeps_moves=True
+    )
 
 
-def _with(script: Script, changes: dict[int, Thing | None]) -> Ask:
+def _with(script: Script, changes: dict[int, Thing | None]) -> Request:
     things = dict(enumerate(script.scene.things)) | changes
-    return Ask(script.furnished([thing for thing in things.values() if thing]).text)
+    return Request("", script.furnished([thing for thing in things.values() if thing]).text)
 
 
-def move(script: Script, index: int, x: float, z: float) -> Ask:
+def move(script: Script, index: int, x: float, z: float) -> Request:
     return _with(script, {index: Thing(*script.scene.things[index][:5], *facing(script, x, z))})
 
 
-def move_start(script: Script, x: float, z: float) -> Ask:
+def move_start(script: Script, x: float, z: float) -> Request:
     start = facing(script, x, z)._replace(heading=script.scene.start.heading)
-    return Ask(replace(script, scene=script.scene._replace(start=start)).text)
+    return Request("", replace(script, scene=script.scene._replace(start=start)).text)
 
 
 def floor_menu(script: Script, x: float, z: float) -> dict[str, Action]:

@@ -12,7 +12,6 @@ from groundtree.engine.results.requests import Request
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Point
 from groundtree.explorer.drawing.fonts import BODY, SMALL, Style
-from groundtree.explorer.drawing.parts import request_spot
 
 
 class Piece(NamedTuple):
@@ -60,5 +59,5 @@ def paint_offer(canvas: Canvas, offer: Request | None, right: float, middle: flo
     """A link, which is left out on paper."""
     if offer and not canvas.printing:
         wide = fonts.width(offer.title, SMALL) + 8
-        request_spot(canvas, QRectF(right - wide, middle - 9, wide, 18), "", "offer", offer)
+        canvas.spot(QRectF(right - wide, middle - 9, wide, 18), "", "offer", action=offer)
         canvas.text(right - 4, middle, offer.title, SMALL, canvas.colors.accent, "right")

@@ -1,13 +1,10 @@
 """Pieces that several views are drawn with."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor
 
-from groundtree.engine.results.requests import Request
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.canvas import Ask, Canvas, Link
+from groundtree.explorer.drawing.canvas import Canvas
 from groundtree.explorer.drawing.fonts import BODY, Style
 
 
@@ -31,20 +28,6 @@ def paint_share(
     y, length = room.center().y(), room.width() - fonts.width(" <0." + "0" * decimals, style)
     canvas.box(QRectF(room.left(), y - 5, max(1, share * length), 10), color, radius=1.5)
     canvas.text(room.right(), y, show_share(share, decimals), style, align="right")
-
-
-def request_spot(
-    canvas: Canvas,
-    rect: QRectF,
-    tip: str,
-    link: Link,
-    request: Request | None,
-    also: Sequence[Link] = (),
-) -> bool:
-    if not request:
-        return canvas.spot(rect, tip, link, also)
-    action = Ask(request.text, step=request.step)
-    return canvas.spot(rect, f"{tip}\nClick: {request.title}".strip(), link, also, action)
 
 
 def paint_absence(canvas: Canvas, text: str, width: float) -> None:

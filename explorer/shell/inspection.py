@@ -11,8 +11,9 @@ from groundtree.engine.catalog import ModelSpec
 from groundtree.engine.events import Inspected
 from groundtree.engine.model import Query
 from groundtree.engine.results import Choices, Result
+from groundtree.engine.results.requests import Request
 from groundtree.engine.runs.workers import Ended
-from groundtree.explorer.drawing.canvas import Action, Ask, Choose, Link, Move, Seek, Spot
+from groundtree.explorer.drawing.canvas import Action, Choose, Link, Move, Seek, Spot
 from groundtree.explorer.shell.jobs import Job, Pool
 
 
@@ -116,7 +117,7 @@ class Inspection(QObject):
                 pass  # the click was on results that are about to be replaced
             case Move(moves):
                 self.ask(len(moves), moves=moves)
-            case Ask(text, options, step, keeps_moves):
+            case Request(_, text, step, options, keeps_moves):
                 changes: dict[str, Any] = {} if text is None else {"text": text}
                 changes |= {"moves": self.query.moves[:step]} if keeps_moves else {}
                 self.ask(step, options={**self.query.options, **dict(options)}, **changes)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
@@ -12,7 +13,7 @@ from groundtree.engine.errors import InputError, describe
 from groundtree.engine.model import Query
 from groundtree.engine.results import Table
 from groundtree.engine.runs.groups import groups_under, runs_folder
-from groundtree.engine.settings import fields
+from groundtree.engine.settings import Field, fields
 from groundtree.engine.workspace import Scene
 from groundtree.explorer.shell.corpus_page import CorpusPage
 from groundtree.explorer.shell.details import Details
@@ -28,6 +29,11 @@ from groundtree.explorer.shell.train_page import TrainPage
 from groundtree.explorer.shell.widgets import column, framed, label, row, tab_bar
 
 MODES = ("Inspect", "Corpus", "Train", "Experiments")
+
+
+@cache
+def _options_of(spec: ModelSpec) -> list[Field]:
+    return fields(spec.options)
 
 
 def _model_box(name: str, characters: int) -> QComboBox:
@@ -97,7 +103,7 @@ class LabPage(QWidget):
         self.corpus.opened.connect(lambda: self.modes.setCurrentIndex(0))
         self.corpus.exporting_rows.connect(self.export)
         self.train.usable.connect(self.choose_model)
-        self.details.options.show_fields(fields(spec.options), {})
+        self._show_options()
         self.details.show_card(spec, spec.shipped)
         self._enter(self.inspect.panels[0])
 
@@ -142,7 +148,7 @@ class LabPage(QWidget):
     def take_as_option(self, file: str) -> bool:
         """Show the file in Inspect, if the model has an option for that."""
         (option, view), query = self.lab.file_option, self.inspection.query
-        if option not in (field.name for field in fields(self.inspection.spec.options)):
+        if option not in (field.name for field in _options_of(self.inspection.spec)):
             return False
         self.modes.setCurrentIndex(0)
         query = replace(query, options={**query.options, option: file})
@@ -153,7 +159,7 @@ class LabPage(QWidget):
         inspection = self.inspection
         if not (spec := self._show_model(model)):
             return
-        self.details.options.show_fields(fields(spec.options), inspection.query.options)
+        self.details.options.show_fields(_options_of(spec), inspection.query.options)
         changes = {"model": model, "options": self.details.options.changes()}
         if spec.examples != inspection.spec.examples:  # it takes another kind of input
             changes["text"] = spec.examples[0].text
@@ -165,7 +171,7 @@ class LabPage(QWidget):
 
     def _show_options(self) -> None:
         spec, query = self.inspection.spec, self.inspection.query
-        self.details.options.show_fields(fields(spec.options), query.options)
+        self.details.options.show_fields(_options_of(spec), query.options)
 
     def _apply_options(self) -> None:
         if (options := self.details.options.changes()) != self.inspection.query.options:

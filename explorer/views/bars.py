@@ -10,7 +10,7 @@ from groundtree.explorer.drawing.canvas import Canvas
 from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD
 from groundtree.explorer.drawing.grid import PADDING, ROW, Grid
 from groundtree.explorer.drawing.key import series_style
-from groundtree.explorer.drawing.parts import paint_absence, request_spot, show_share
+from groundtree.explorer.drawing.parts import paint_absence, show_share
 from groundtree.explorer.views.base import View
 
 _LONGEST_LABEL, _LONGEST_HEADING = 150.0, 100.0
@@ -69,7 +69,7 @@ class BarsView(View[Bars]):
             named = zip((*bars.series, "before"), (*row.values, row.before), strict=True)
             numbers = [f"{name}: {show_number(x)}" for name, x in named if x is not None]
             tip = "\n".join([row.label, *numbers, row.tip]).strip()
-            request_spot(canvas, rect, tip, (bars.kind, row.label), row.request)
+            canvas.spot(rect, tip, (bars.kind, row.label), action=row.request)
             grid.cell(canvas, rect.center().y(), 0, row.label)
             for series in range(len(bars.series)):
                 self._paint_bar(canvas, index, series, rect.center().y())
@@ -138,7 +138,7 @@ class HistogramsView(View[Histograms]):
                 low, high = self.result.edges(cell, at)
                 tip = f"{cell.column}, {cell.row}\n{count:,} from {low:g} to {high:g}"
                 request = cell.requests[at] if cell.requests else None
-                request_spot(canvas, rect, tip, (cell.row, cell.column, at), request)
+                canvas.spot(rect, tip, (cell.row, cell.column, at), action=request)
                 rect.setTop(area.bottom() - max(1.2, area.height() * count / max(cell.counts)))
                 fill = colors.ink if at == cell.chosen else color
                 canvas.box(rect.adjusted(0.6, 0, -0.6, 0), fill, radius=0)

@@ -11,7 +11,6 @@ from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DASHED, Canvas, Point, centred
 from groundtree.explorer.drawing.fonts import BODY, SMALL, SMALL_BOLD
 from groundtree.explorer.drawing.formulas import paint_head
-from groundtree.explorer.drawing.parts import request_spot
 from groundtree.explorer.views.base import View
 
 _LEFT, _BOTTOM, _TOP, _GAP = 42.0, 34.0, 20.0, 14.0
@@ -35,7 +34,7 @@ class SwatchesView(View[Swatches]):
         for row, swatches in enumerate(self.result.rows):
             for at, own in enumerate(swatches):
                 cell = QRectF(at * self.wide, row * self.tall, self.wide, self.tall)
-                request_spot(canvas, cell, _tip(own), ("colour", own.name), own.request)
+                canvas.spot(cell, _tip(own), ("colour", own.name), action=own.request)
                 if at == marked and not canvas.printing:
                     canvas.box(cell.adjusted(1, 1, -1, -1), edge=canvas.colors.ink, radius=6)
                 inset = 2 if marked is None else 4
@@ -175,5 +174,5 @@ class ColourMovesView(View[ColourMoves]):
     @staticmethod
     def _paint_dot(canvas: Canvas, at: Point, swatch: Swatch, radius: float) -> None:
         rect = centred(*at, 2 * radius + 6, 2 * radius + 6)
-        request_spot(canvas, rect, _tip(swatch), ("colour", swatch.name), swatch.request)
+        canvas.spot(rect, _tip(swatch), ("colour", swatch.name), action=swatch.request)
         canvas.dot(at, radius, swatch.hex)

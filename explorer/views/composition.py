@@ -7,7 +7,6 @@ from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Choose, Seek
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL, SMALL_BOLD, Style
 from groundtree.explorer.drawing.formulas import Piece, flow, formula_lines
-from groundtree.explorer.drawing.parts import request_spot
 from groundtree.explorer.views.base import View
 
 _LINE, _ACROSS, _DOWN, _INSET = 16.0, 8.0, 13.0, 5.0
@@ -151,7 +150,7 @@ class ListingView(View[Listing]):
             if at == listing.chosen:
                 canvas.box(rect, canvas.colors.wash)
             if listing.requests:
-                request_spot(canvas, rect, name, link, listing.requests[at])
+                canvas.spot(rect, name, link, action=listing.requests[at])
             elif listing.chosen is not None:
                 canvas.spot(rect, "Click to show this one", link, action=Choose(at))
             canvas.text(4, rect.top() + 10, fonts.elide(name, rect.width() - 8, BOLD), BOLD)

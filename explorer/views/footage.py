@@ -11,9 +11,10 @@ from PySide6.QtGui import QImage
 
 from groundtree.engine.results import show_number
 from groundtree.engine.results.episode import Footage, Overlay
+from groundtree.engine.results.requests import Request
 from groundtree.engine.world.lexicon import say
 from groundtree.explorer.drawing import editing, fonts
-from groundtree.explorer.drawing.canvas import Ask, Canvas, Link, Menu, Spot, centred
+from groundtree.explorer.drawing.canvas import Canvas, Link, Menu, Spot, centred
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL, SMALL_BOLD
 from groundtree.explorer.views.base import View
 
@@ -130,7 +131,7 @@ class FootageView(View[Footage]):
                 continue
             if name == film.shown:
                 canvas.box(rect, colors.wash)
-            choose = Ask(options=(("overlay", name),), step=self._step)
+            choose = Request("", options=(("overlay", name),), step=self._step)
             canvas.spot(rect, "Click to keep this overlay", ("overlay", name), action=choose)
             canvas.text(
                 left,

@@ -8,7 +8,6 @@ from groundtree.engine.results.sentences import Gallery
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Seek
 from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD
-from groundtree.explorer.drawing.parts import request_spot
 from groundtree.explorer.views.base import View
 from groundtree.explorer.views.footage import image_of
 
@@ -70,7 +69,7 @@ class GalleryView(View[Gallery]):
                 if gallery.is_path:
                     canvas.spot(around, gallery.narrate(at), link, action=Seek(at))
                 else:
-                    request_spot(canvas, around, each.tip, link, each.request)
+                    canvas.spot(around, each.tip, link, action=each.request)
                 if gallery.is_path and at == step and not canvas.printing:
                     canvas.box(around, colors.accent, radius=2)
                 canvas.image(rect, self.images[row][at], smooth=each.pixels.shape[0] > 64)

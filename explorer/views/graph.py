@@ -12,7 +12,7 @@ from groundtree.engine.results.graph import Edge, Graph, Node
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, centred, pen
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
-from groundtree.explorer.drawing.parts import mix, paint_absence, request_spot
+from groundtree.explorer.drawing.parts import mix, paint_absence
 from groundtree.explorer.views.base import View
 
 _TALL, _VALUE, _LONGEST, _ARROW = 18.0, 34.0, 150.0, 50.0
@@ -86,7 +86,7 @@ class GraphView(View[Graph]):
         for row, offer in enumerate(() if canvas.printing else graph.offers):
             left = self.size.width() - self.offered if self.offered else 0
             rect = QRectF(left, 22 * row, fonts.width(offer.title) + 12, 20)
-            request_spot(canvas, rect, "", ("offer", offer.title), offer)
+            canvas.spot(rect, "", ("offer", offer.title), action=offer)
             canvas.text(left + 6, rect.center().y(), offer.title, BODY, canvas.colors.accent)
 
     def _stroke(self, canvas: Canvas, edge: Edge) -> tuple[str, float]:
@@ -147,8 +147,8 @@ class GraphView(View[Graph]):
     def _paint_node(self, canvas: Canvas, node: Node, box: QRectF) -> None:
         colors, y = canvas.colors, box.center().y()
         canvas.box(box, colors.wash if node.is_chosen and node.value is None else colors.paper)
-        is_lit = request_spot(
-            canvas, box, node.tip or node.label, (node.kind, node.label), node.request
+        is_lit = canvas.spot(
+            box, node.tip or node.label, (node.kind, node.label), action=node.request
         )
         style = BOLD if node.is_chosen else BODY
         label = fonts.elide(node.label, _LONGEST, style)

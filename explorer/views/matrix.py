@@ -12,7 +12,7 @@ from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Link, Spot
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
 from groundtree.explorer.drawing.palette import Palette
-from groundtree.explorer.drawing.parts import mix, paint_absence, request_spot
+from groundtree.explorer.drawing.parts import mix, paint_absence
 from groundtree.explorer.views.base import View
 
 _LEAST, _WIDEST, _TALLEST, _ON_PAPER = 14.0, 68.0, 44.0, 22.0  # sides of a cell
@@ -171,7 +171,7 @@ class MatrixView(View[Matrix]):
             if row == matrix.chosen and not canvas.printing:
                 canvas.box(rect, colors.wash)
             request = matrix.requests[row] if matrix.requests else None
-            request_spot(canvas, rect, matrix.rows[row], self._links(row, 0)[0], request)
+            canvas.spot(rect, matrix.rows[row], self._links(row, 0)[0], action=request)
             style = BOLD if row == matrix.chosen else BODY if self.tall >= 16 else SMALL
             name = fonts.elide(matrix.rows[row], self.left - 12, style)
             canvas.text(rect.right() - 4, rect.center().y(), name, style, align="right")

@@ -4,8 +4,9 @@ from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.results import show_number
 from groundtree.engine.results.episode import Returns, Thoughts
+from groundtree.engine.results.requests import Request
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.canvas import DOTTED, Ask, Canvas, Seek
+from groundtree.explorer.drawing.canvas import DOTTED, Canvas, Seek
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
 from groundtree.explorer.drawing.parts import paint_share
 from groundtree.explorer.views.base import View
@@ -75,8 +76,8 @@ class ThoughtsView(View[Thoughts]):
         said, colors = self.result.script.words(step), canvas.colors
         for row, (word, probability) in enumerate(self.result.likeliest(step, self.rows)):
             y, style = (row + 0.5) * _ROW, BOLD if word in said else BODY
-            look = Ask(options=(("overlay", word),), step=step)
-            tip = f"{word}, p = {show_number(probability)}\nClick to see where it finds this word"
+            look = Request("see where it finds this word", None, step, (("overlay", word),))
+            tip = f"{word}, p = {show_number(probability)}"
             canvas.spot(
                 QRectF(0, row * _ROW, self.width, _ROW), tip, ("overlay", word), action=look
             )

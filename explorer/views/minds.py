@@ -1,11 +1,14 @@
 """A column for each person: where they believe things are, and what is in their memory."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.results import show_number
 from groundtree.engine.results.beliefs import REALITY, RECORD, UNKNOWN, Mind, Minds, probe
+from groundtree.engine.results.requests import Request
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.canvas import DASHED, Ask, Canvas, Link, Seek, centred
+from groundtree.explorer.drawing.canvas import DASHED, Canvas, Link, Seek, centred
 from groundtree.explorer.drawing.fonts import BOLD, SMALL, SMALL_BOLD, Style
 from groundtree.explorer.drawing.key import Entry, Mark, draw_marked, marked_box
 from groundtree.explorer.drawing.stories import draw_sentence, model_color, widest
@@ -71,9 +74,9 @@ class MindsView(View[Minds]):
                 return f"Seen, by the record, by {', '.join(saw) or 'nobody'}{unread}"
         return ""
 
-    def _ask(self, question: str, without: int | None = None) -> Ask:
+    def _ask(self, question: str, without: int | None = None) -> Request:
         kept = (text for at, text in enumerate(self.result.story.sentences) if at != without)
-        return Ask("\n".join([*kept, question]))
+        return Request("", "\n".join([*kept, question]))
 
     def paint(self, canvas: Canvas, step: int) -> None:
         for index in range(self.result.steps):
@@ -126,7 +129,7 @@ class MindsView(View[Minds]):
             if mind:
                 tip += f", p = {show_number(mind.confidence[step - 1, thing, column])}"
                 tip += f"\n{RECORD}: {recorded}"
-            ask = self._ask(question)._replace(step=step)
+            ask = replace(self._ask(question), step=step)
             also = [("person", name), ("place", place)]
             cell = centred(x, y, self.pitch, _ROW)
             canvas.spot(cell, f"{tip}\nClick to ask this", (source, thing, column), also, ask)

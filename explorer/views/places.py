@@ -10,7 +10,7 @@ from groundtree.explorer.drawing.canvas import DASHED, Canvas, Point, centred
 from groundtree.explorer.drawing.fonts import BODY, SMALL, SMALL_BOLD
 from groundtree.explorer.drawing.formulas import paint_head, paint_offer
 from groundtree.explorer.drawing.key import Entry
-from groundtree.explorer.drawing.parts import mix, request_spot
+from groundtree.explorer.drawing.parts import mix
 from groundtree.explorer.views.base import View
 
 # These stand for the colours of things, so they are the same in both themes.
@@ -140,7 +140,7 @@ class CorridorsView(View[Corridors]):
         for x, y, item, request in walk.spots:
             size = 2 * radius if item else 0.34 * unit + 1
             rect = centred(*self._at(x, y), size, size)
-            request_spot(canvas, rect.adjusted(-3, -3, 3, 3), f"{x},{y} {item}", (x, y), request)
+            canvas.spot(rect.adjusted(-3, -3, 3, 3), f"{x},{y} {item}", (x, y), action=request)
             fill = mix(colors.paper, colors.accent, 0.3) if (x, y) in visited else colors.paper
             canvas.box(rect, fill, colors.soft, radius=size / 2)
             canvas.text(*self._at(x, y), item[:1].upper(), SMALL_BOLD, align="center")

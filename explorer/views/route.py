@@ -8,13 +8,13 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainterPath, QPolygonF
 
 from groundtree.engine.results.episode import Route
+from groundtree.engine.results.requests import Request
 from groundtree.engine.world.lexicon import SCALES
 from groundtree.engine.world.scene import FIELD_OF_VIEW, Pose, Wall, referents
 from groundtree.explorer.drawing import editing
 from groundtree.explorer.drawing.canvas import (
     DASHED,
     DOTTED,
-    Ask,
     Canvas,
     Menu,
     Point,
@@ -73,7 +73,7 @@ class RouteView(View[Route]):
             self.floor.bottom() - point.y()
         ) / self.scale
 
-    def _drop(self, index: int | None, point: QPointF) -> Ask:
+    def _drop(self, index: int | None, point: QPointF) -> Request:
         if index is None:
             return editing.move_start(self.script, *self._metres(point))
         return editing.move(self.script, index, *self._metres(point))

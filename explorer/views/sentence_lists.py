@@ -8,7 +8,6 @@ from groundtree.engine.results.sentences import Line, SentenceLists
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Seek
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL, SMALL_BOLD
-from groundtree.explorer.drawing.parts import request_spot
 from groundtree.explorer.views.base import View
 
 _TITLE, _ROW, _PADDING, _GAP = 20.0, 16.0, 4.0, 14.0
@@ -92,7 +91,7 @@ class SentenceListsView(View[SentenceLists]):
         if line.steps:
             canvas.spot(rect, tip, link, action=Seek(line.steps[0]))
         else:
-            request_spot(canvas, rect, tip, link, line.request)
+            canvas.spot(rect, tip, link, action=line.request)
         y = rect.top() + (_PADDING + _ROW) / 2
         canvas.text(rect.left() + 3, y, _mark(line), SMALL, canvas.colors.soft)
         for at, row in enumerate(rows):

@@ -5,9 +5,10 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
+from groundtree.engine.results.requests import Request
 from groundtree.engine.results.sentences import SentenceMap
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.canvas import Ask, Canvas, Point, Spot, centred, pen
+from groundtree.explorer.drawing.canvas import Canvas, Point, Spot, centred, pen
 from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD, Style
 from groundtree.explorer.drawing.key import series_style
 from groundtree.explorer.drawing.parts import mix
@@ -74,8 +75,8 @@ class SentenceMapView(View[SentenceMap]):
         if at >= found.count:
             return Spot(rect, text, ("sentence", text))
         label = f"\n{found.labels[found.groups[at]]}" if found.labels else ""
-        ask = Ask(text.replace("|", "/"))
-        return Spot(rect, f"{text}{label}\nClick: inspect it", ("sentence", text), action=ask)
+        ask = Request("inspect it", text.replace("|", "/"))
+        return Spot(rect, f"{text}{label}\nClick: {ask.title}", ("sentence", text), action=ask)
 
     def spots_near(self, point: QPointF, zoom: float, count: int) -> list[Spot]:
         gaps = np.abs(self.points - np.array(point.toTuple(), np.float32))

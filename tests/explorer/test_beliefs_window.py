@@ -6,7 +6,7 @@ from PySide6.QtGui import QTextCursor
 
 from groundtree.engine import catalog
 from groundtree.engine.labs.beliefs import LAB
-from groundtree.explorer.drawing.canvas import Ask
+from groundtree.engine.results.requests import Request
 
 STORY, EXIT = LAB.models[0].examples[0].text, "Sally exited the kitchen.\n"
 
@@ -63,7 +63,7 @@ def test_clicks_seek_ask_and_delete(lab, click):
     click(lambda spot: spot.tip.startswith("Where will Anne look"))
     assert lab.editor.field.toPlainText().endswith("Where will Anne look for the milk?")
     assert lab.inspection.found.answer == "fridge"
-    click(lambda spot: spot.link == ("sentence", 4) and isinstance(spot.action, Ask))
+    click(lambda spot: spot.link == ("sentence", 4) and isinstance(spot.action, Request))
     assert "fridge" not in lab.editor.field.toPlainText()
     assert lab.inspection.found.answer == "pantry"
 

@@ -5,7 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QMenu, QTabBar
 
 from groundtree.engine import catalog
-from groundtree.explorer.drawing.canvas import Ask, Choose
+from groundtree.engine.results.requests import Request
+from groundtree.explorer.drawing.canvas import Choose
 from groundtree.explorer.shell.export_dialog import ExportDialog
 
 K = Qt.Key
@@ -166,7 +167,7 @@ def test_an_object_is_carried_and_its_menu_opens(enter, press, settle):
 def test_a_point_on_the_map_is_inspected(enter, press, settle):
     lab, stage = enter("sentences", "main")
     press(K.Key_F7)
-    mark(stage, press, lambda spot: isinstance(spot.action, Ask))
+    mark(stage, press, lambda spot: isinstance(spot.action, Request))
     text = stage.mark.action.text
     press(K.Key_Return)
     settle(lab.inspection)

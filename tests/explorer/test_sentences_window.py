@@ -5,7 +5,8 @@ from PySide6.QtCore import QPointF, Qt
 
 from groundtree.engine import catalog
 from groundtree.engine.labs.sentences import LAB
-from groundtree.explorer.drawing.canvas import Ask, Seek
+from groundtree.engine.results.requests import Request
+from groundtree.explorer.drawing.canvas import Seek
 
 
 @pytest.fixture
@@ -31,7 +32,7 @@ def test_the_slider_walks_along_the_path(lab, click):
 
 def test_a_click_on_a_neighbour_inspects_it(lab, click):
     nearest = lab.inspection.results["neighbours"].lists["autoencoder"][0].text
-    click(lab, "strip", lambda spot: spot.action == Ask(nearest))
+    click(lab, "strip", lambda spot: spot.action == Request("inspect it", nearest))
     assert lab.inspect.input.field.text() == nearest
 
 
