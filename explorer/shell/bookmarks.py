@@ -41,14 +41,9 @@ class BookmarkBar(QFrame):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__()
-        self.desk, self.which, self.note = (
-            desk,
-            QComboBox(minimumContentsLength=24),
-            label(wraps=True),
-        )
-        self.which.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
+        self.desk, self.which, self.note = desk, QComboBox(), label(wraps=True)
+        self.which.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.which.setMaximumWidth(400)
         self.which.setAccessibleName("Bookmark")
         self.which.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.which.activated.connect(self.go)

@@ -22,7 +22,7 @@ class Details(QWidget):
             label(kind="soft", wraps=True),
         )
         self.numbers = label(_HINT, wraps=True)
-        about = QScrollArea(widgetResizable=True)
+        self._about = about = QScrollArea(widgetResizable=True)
         about.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         about.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         about.setWidget(framed(column(self.title, self.description, self.numbers, None, gap=GAP)))
@@ -58,6 +58,9 @@ class Details(QWidget):
 
     def show_numbers(self, lines: list[str]) -> None:
         self.numbers.setText("\n\n".join(lines) or _HINT)
+        room, labels = self._about.size(), (self.title, self.description, self.numbers)
+        wanted = sum(each.heightForWidth(room.width()) + GAP for each in labels)
+        self.description.setHidden(bool(lines) and wanted > room.height())  # numbers come first
 
     def show_card(self, spec: ModelSpec, run: Run) -> None:
         if card := run.card():

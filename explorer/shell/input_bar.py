@@ -3,13 +3,16 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QPushButton, QWidget
 
 from groundtree.engine.catalog import Lab
+from groundtree.explorer.shell import theme
 from groundtree.explorer.shell.inspection import Inspection
 from groundtree.explorer.shell.widgets import button, column, label, row, text_field
+
+_EDITOR_WIDTH = 236
 
 
 class GoldDialog(QDialog):
@@ -49,9 +52,13 @@ class InputEditor(QWidget):
         self.field.setAccessibleName(lab.input_hint)
         examples = _examples_button(inspection, lambda text: inspection.ask(text=text))
         self.setLayout(column(examples, self.field))
-        self.setFixedWidth(236)
+        self.setFixedWidth(_EDITOR_WIDTH)
         self.field.textChanged.connect(self._ask)
         inspection.asked.connect(self._show_query)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self.setFixedWidth(round(_EDITOR_WIDTH * theme.magnification()))
 
     def _ask(self) -> None:
         if (text := self.field.toPlainText()) != self.inspection.query.text:

@@ -198,4 +198,5 @@ class LabPage(QWidget):
         self.details.show_numbers(list(filter(None, lines)))
 
     def export(self, what: Panel | Table | None = None) -> None:
-        export_from(self.page, what, self.engine, self.said.emit)
+        in_focus = (panel for panel in self.page.panels if panel.stage.hasFocus())
+        export_from(self.page, what or next(in_focus, None), self.engine, self.said.emit)

@@ -86,7 +86,7 @@ class Stage(QAbstractScrollArea):
         # The room never depends on the scroll bars, or they could come and go for ever.
         room = QSizeF(self.size()) - QSizeF(2 * MARGIN, 2 * MARGIN)
         if self.view.flows:
-            self.scale = self.zoom or self._roomy_scale(self.view, room)
+            self.scale = self.zoom or self._flowing_scale(self.view, room)
             room /= self.scale
             self.extent = self.view.layout(room.width(), max(room.height(), 1))
             if self.extent.height() > room.height():
@@ -108,13 +108,18 @@ class Stage(QAbstractScrollArea):
         self.key.update()
         self.viewport().update()
 
-    def _roomy_scale(self, view: View[Any], room: QSizeF) -> float:
+    def _flowing_scale(self, view: View[Any], room: QSizeF) -> float:
+        """Larger if there is room to spare; when presenting, smaller if that shows the whole."""
         usual = theme.magnification()
-        if view.largest_fit <= usual or room.width() < _WIDE:
-            return usual
-        height = view.layout(room.width() / view.largest_fit, None).height()
-        fit = min(room.width() / view.natural_width, room.height() / height, view.largest_fit)
-        return max(fit, usual)
+        largest = max(usual, view.largest_fit if room.width() >= _WIDE else 1)
+        if largest == 1:
+            return 1
+        for scale in (largest - (largest - 1) * third / 3 for third in range(4)):
+            width, height = (room / scale).toTuple()
+            is_wide = width >= (view.natural_width if scale > usual else view.least_width)
+            if is_wide and view.layout(width, max(height, 1)).height() <= height + 0.5:
+                return scale
+        return usual
 
     def origin(self) -> QPointF:
         """Where the view's corner is. A view of fixed shape is centred."""

@@ -134,6 +134,13 @@ def test_a_panel_grows_and_has_its_menu_and_its_export(enter, press, qtbot):
     assert not dialog.isVisible()
 
 
+def test_a_new_lab_flashes_no_window_and_keeps_the_focus(enter, shared_window, qtbot):
+    enter("parsing", "main")
+    with qtbot.assertNotEmitted(QApplication.instance().focusWindowChanged, wait=50):
+        shared_window.labs.setCurrentRow(len(catalog.labs()) - 1)
+    assert shared_window.lab.isAncestorOf(QApplication.focusWidget())
+
+
 def test_labs_are_turned_and_rows_are_sorted(enter, press, qtbot, shared_window):
     enter("grounding", "main")
     press(K.Key_PageDown, CTRL)
