@@ -1,7 +1,7 @@
 """What long jobs yield as they go. All are plain data, so they can cross between processes."""
 
-from collections.abc import Generator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Container, Generator
+from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from groundtree.engine.results import Column, Result, Row, Table
@@ -46,6 +46,12 @@ class Inspected:
     gold: str = ""  # that answer
     answer: str = ""  # the model's own, in the same notation
     opens_at: int | None = None  # on the timeline; its end if not given
+    later: dict[str, Callable[[], Result]] = field(default_factory=dict)  # results slow to make
+
+    def having(self, names: Container[str] | None = None) -> "Inspected":
+        """As plain data, with those of the slow results, or with all."""
+        made = {name: make() for name, make in self.later.items() if names is None or name in names}
+        return replace(self, results=self.results | made, later={})
 
 
 @dataclass(frozen=True)

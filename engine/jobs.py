@@ -21,7 +21,8 @@ def _options(model: str | Path, values: Mapping[str, Any]) -> Any:
     return build(catalog.find(model)[0].options, values)
 
 
-def inspection(query: Query) -> Iterator[Inspected]:
+def inspected(query: Query) -> Inspected:
+    """Without the results that are slow to make."""
     options, rival = _options(query.model, query.options), None
     if query.compare:
         own, other = catalog.find(query.model)[0], catalog.find(query.compare)[0]
@@ -29,8 +30,12 @@ def inspection(query: Query) -> Iterator[Inspected]:
             raise InputError(f"{own.id} and {other.id} are of different kinds and do not compare")
         known = {field.name for field in fields(other.options)}
         shared = {name: value for name, value in query.options.items() if name in known}
-        (rival,) = inspection(Query(query.compare, query.text, query.gold, options=shared))
-    yield load(query.model, snapshot=query.snapshot).inspect(query, options, rival)
+        rival = inspected(Query(query.compare, query.text, query.gold, options=shared))
+    return load(query.model, snapshot=query.snapshot).inspect(query, options, rival)
+
+
+def inspection(query: Query) -> Iterator[Inspected]:
+    yield inspected(query).having()
 
 
 def inspection_on_screen(query: Query) -> Iterator[Inspected]:

@@ -9,7 +9,6 @@ import typer
 
 from groundtree.engine import catalog, jobs, verbs, workspace
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Inspected
 from groundtree.engine.model import Query
 from groundtree.engine.results import Column, Result, Table
 from groundtree.engine.runs.folder import Run
@@ -35,10 +34,6 @@ def _named(model: str) -> str:
     if model in catalog.specs() and Run(Path(model)).exists:
         say(f"using the shipped {model}; write ./{model} for the folder of that name")
     return model
-
-
-def _inspected(query: Query) -> Inspected:
-    return next(jobs.inspection(query))
 
 
 def models(model: Annotated[str, typer.Argument()] = "", as_json: Json = False) -> None:
@@ -71,16 +66,17 @@ def inspect(
 ) -> None:
     """Print what a model makes of one input."""
     made = tuple(moves.split())
-    found = _inspected(
+    found = jobs.inspected(
         Query(_named(model), text, gold, made, rank - 1, compare, snapshot, by_name(values))
     )
     if as_json:
-        print_json({name: result.json() for name, result in found.results.items()})
+        print_json({name: result.json() for name, result in found.having().results.items()})
         return
     print(found.summary)
-    for view in catalog.find(model)[0].views:
-        if view.printed and view.name in found.results:
-            print(f"\n{view.title}\n{found.results[view.name].text()}")
+    printed = {view.name: view.title for view in catalog.find(model)[0].views if view.printed}
+    results = found.having(printed).results
+    for name in filter(results.__contains__, printed):
+        print(f"\n{printed[name]}\n{results[name].text()}")
 
 
 def figure(
@@ -134,9 +130,10 @@ def figure(
 
 def _panels(query: Query, names: Sequence[str], is_stepped: bool) -> dict[str, Result]:
     spec = catalog.find(query.model)[0]
-    views, found = list(map(spec.view, names)), _inspected(query)
+    views, found = list(map(spec.view, names)), jobs.inspected(query)
     suited = [name for name, result in found.results.items() if result.steps or not is_stepped]
-    views = views or [spec.leading_view(suited)]
+    views = views or [spec.leading_view([*suited, *found.later])]
+    found = found.having([view.name for view in views])
     for wanted in views:
         if wanted.name not in found.results:
             raise InputError(f"the view {wanted.name} needs {wanted.needs or 'a run of the model'}")

@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections.abc import Mapping, Sequence
-from itertools import groupby
+from itertools import groupby, starmap
 from operator import itemgetter
 
 import numpy as np
@@ -23,7 +23,7 @@ from groundtree.engine.results.requests import Request
 from groundtree.engine.results.sentences import Line, SentenceLists, SentenceMap
 
 MOST_TYPED = 12
-_NEIGHBOURS, _UNITS_SHOWN, _SAMPLES = 10, 32, 12
+_NEIGHBOURS, _RINGED, _UNITS_SHOWN, _SAMPLES = 10, 5, 32, 12
 _STARRED = re.compile(r"(?<![\w*])\*([\w'’-]+)\*(?![\w*])")
 
 
@@ -84,39 +84,36 @@ def compared(encoder: Encoder, sentences: Sequence[Words], word: str) -> dict[st
     return results
 
 
-def among(
-    encoders: Mapping[str, Encoder], sentences: Sequence[Words], options: EncoderOptions
-) -> dict[str, Result]:
-    """The first sentence's neighbours under each encoder, and the map of the first encoder."""
-    shelf, own = atlas.shelf_of(options.corpus), next(iter(encoders.values()))
+def neighbours(encoders: Mapping[str, Encoder], words: Words, corpus: str) -> SentenceLists:
+    shelf = atlas.shelf_of(corpus)
+
+    def line(at: int, cosine: float) -> Line:
+        return Line(cosine, text := shelf.texts[at], Request("inspect it", text.replace("|", "/")))
+
     near = {
-        name: atlas.nearest(encoder, shelf, encoder.vectors(sentences[:1])[0], _NEIGHBOURS)
+        name: atlas.nearest(encoder, shelf, encoder.vectors([words])[0], _NEIGHBOURS)
         for name, encoder in encoders.items()
     }
-    lists = {
-        name: tuple(
-            Line(cosine, shelf.texts[at], Request("inspect it", shelf.texts[at].replace("|", "/")))
-            for at, cosine in found.items()
-        )
-        for name, found in near.items()
-    }
-    plane = atlas.projection(own, shelf, options.projection, options.seed)
-    found, count = shelf.search(options.search), len(shelf.texts)
-    matching = f"; {len(found):,} have {quote(options.search.strip())}"
-    return {
-        "neighbours": SentenceLists(lists, "cosine"),
-        "map": SentenceMap(
-            shelf.texts + tuple(map(spelled, sentences)),
-            np.concatenate([plane.points, plane.place(own.vectors(sentences))]),
-            shelf.groups,
-            shelf.labels,
-            tuple(next(iter(near.values())))[:5],
-            found,
-            str(zlib.crc32(plane.points.tobytes())),
-            f"{count:,} sentences by {plane.method}; rings are the nearest"
-            + matching * bool(options.search.strip()),
-        ),
-    }
+    return SentenceLists(
+        {name: (*starmap(line, own.items()),) for name, own in near.items()}, "cosine"
+    )
+
+
+def mapped(encoder: Encoder, sentences: Sequence[Words], options: EncoderOptions) -> SentenceMap:
+    shelf, vectors = atlas.shelf_of(options.corpus), encoder.vectors(sentences)
+    plane = atlas.projection(encoder, shelf, options.projection, options.seed)
+    caption = f"{len(shelf.texts):,} sentences by {plane.method}; rings are the nearest"
+    found = shelf.search(search := options.search.strip())
+    return SentenceMap(
+        shelf.texts + tuple(map(spelled, sentences)),
+        np.concatenate([plane.points, plane.place(vectors)]),
+        shelf.groups,
+        shelf.labels,
+        tuple(atlas.nearest(encoder, shelf, vectors[0], _RINGED)),
+        found,
+        str(zlib.crc32(plane.points.tobytes())),
+        caption + f"; {len(found):,} have {quote(search)}" * bool(search),
+    )
 
 
 def _path(written: Sequence[Words]) -> tuple[Line, ...]:

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -119,7 +119,7 @@ class EncoderModel(Model):
         sentences, word = inspection.read_typed(query.text)
         encoder, company, summary = self._chosen(options), self._company(query, options), ""
         results = inspection.compared(encoder, sentences, word)
-        results |= inspection.among(company, sentences, options)
+        results["neighbours"] = inspection.neighbours(company, sentences[0], options.corpus)
         if isinstance(options, PathOptions):
             results |= inspection.decoded(company, sentences, options)
         if isinstance(encoder, Learner):
@@ -129,7 +129,8 @@ class EncoderModel(Model):
         unknown = encoder.strangers(sum(sentences, ()))
         summary += f"  ·  Unknown: {some(unknown)}" * bool(unknown)
         middle = options.steps // 2 if isinstance(options, PathOptions) and sentences[1:] else None
-        return Inspected(results, summary, query.text, opens_at=middle)
+        chart = partial(inspection.mapped, encoder, sentences, options)
+        return Inspected(results, summary, query.text, opens_at=middle, later={"map": chart})
 
     def sample(self, count: int, options: EncoderOptions, seed: int) -> list[str]:
         encoder = self._chosen(options)
