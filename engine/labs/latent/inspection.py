@@ -87,7 +87,7 @@ def _gallery(own: MergeTree, others: Mapping[str, Pass], against: str, advice: s
     parts: dict[str, Result] = {}
     for name, other in others.items():
         tree, label = other.tree(), other.network.inventory.labels[other.probabilities.argmax()]
-        parts[f"{name}: {label}, F1 {100 * agreement(own.order, tree.order):.0f}"] = tree
+        parts[f"{name}: says {label}, F1 {100 * agreement(own.order, tree.order):.0f}"] = tree
     caption = (
         f"Each one's answer, and its tree's F1 against {against}" if len(parts) > 1 else advice
     )
