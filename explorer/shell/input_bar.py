@@ -57,7 +57,7 @@ class InputEditor(QWidget):
         inspection.asked.connect(self._show_query)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.FontChange:
+        if event.type() == QEvent.Type.StyleChange:  # as when presenting begins or ends
             self.setFixedWidth(round(_EDITOR_WIDTH * theme.magnification()))
 
     def _ask(self) -> None:

@@ -117,7 +117,7 @@ class Stage(QAbstractScrollArea):
         for scale in (largest - (largest - 1) * third / 3 for third in range(4)):
             width, height = (room / scale).toTuple()
             is_wide = width >= (view.natural_width if scale > usual else view.least_width)
-            if is_wide and view.layout(width, max(height, 1)).height() <= height + 0.5:
+            if is_wide and view.layout(width, max(height, 1)).height() <= height + 0.01:
                 return scale
         return usual
 
