@@ -88,10 +88,13 @@ def is_sentiment_tree(text: str) -> bool:
 
 
 def _label(text: str) -> str:
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", plain_name(text).removesuffix("."))
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", plain_name(text))
 
 
 def _from_rows(rows: list[Row]) -> Labelled:
+    # Where "good" is a label, "good." is the same one; alone, it may be an abbreviation.
+    dotted = {f"{_label(label)}." for label in {row.label for row in rows} if label}
+    rows = [r._replace(label=r.label[:-1]) if r.label.lower() in dotted else r for r in rows]
     if len(rows[0].texts) == 1 and any(EXPRESSION.search(row.texts[0]) for row in rows[:30]):
         items = []
         for (text,), label, place, _ in rows:

@@ -3,7 +3,6 @@
 The format of a file is told by what is in it, as the published ones all end in .txt or .tsv.
 """
 
-import codecs
 import re
 from collections.abc import Iterator
 from itertools import dropwhile
@@ -43,15 +42,6 @@ _LABEL_OF_FILE |= {"plot.tok.gt9.5000": "objective", "quote.tok.gt9.5000": "subj
 _QUESTION = re.compile(r"([A-Z]+):[a-z]+ (.+)")
 EXPRESSION = re.compile(r'(?m)(?:^|[\t,;|])[ ("]*\[ ?[A-Za-z]{2,6}[ ,()]+(?:\d[ ,)\]]|\[[A-Za-z ])')
 _TITLE = re.compile(r'[^\d\["(][^\[\]]*|"[^\d\[(][^\[\]]*')
-_AS_LATIN_1 = "groundtree-latin-1"
-
-
-def _as_latin_1(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("latin-1"), error.end
-
-
-codecs.register_error(_AS_LATIN_1, _as_latin_1)
 
 
 class Row(NamedTuple):
@@ -144,10 +134,8 @@ def file_label(path: Path) -> str:
 
 
 def _published_rows(path: Path) -> Iterator[Row]:
-    """Pang and Lee publish in Latin-1, and NLTK passes that on in UTF-8; both read the same.
-    TREC holds one byte that means nothing."""
     label = file_label(path)
-    text = read_text(path, errors=_AS_LATIN_1 if label else "replace")
+    text = read_text(path) if label else read_text(path, errors="replace")  # TREC has a stray byte
     for number, line in enumerate(text.split("\n"), 1):
         place, question = f"{path}:{number}", _QUESTION.fullmatch(line := line.strip())
         if line and label:

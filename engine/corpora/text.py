@@ -1,8 +1,7 @@
-"""Reading a text file: gzipped or not, in UTF-8 or UTF-16, with any kind of line end."""
+"""Reading UTF-8 text: gzipped or not, perhaps after a byte-order mark, with any line ends."""
 
 import gzip
 import io
-import json
 import re
 import zlib
 from collections.abc import Iterator
@@ -13,13 +12,13 @@ from typing import TextIO, cast
 from groundtree.engine.errors import InputError
 
 MAX_BYTES, MAX_LINES, MAX_LINE = 512 * 2**20, 10_000_000, 2**20
-_OPENING = 8192
+_OPENING, _UTF_8 = 8192, "utf-8-sig"
 _SAVE_AS = {
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods", ".numbers"), "save its sheet as CSV UTF-8"),
     **dict.fromkeys((".docx", ".doc", ".odt", ".rtf", ".pages", ".pdf"), "save it as plain text"),
     **dict.fromkeys((".zip", ".tar", ".tgz", ".bz2", ".xz", ".7z"), "unpack it first"),
 }
-_ADVICE = "if it is text, save it as UTF-8 (in Excel, as CSV UTF-8 or Unicode Text)"
+_ADVICE = "if it is text, save it as UTF-8 (in Excel, as CSV UTF-8)"
 # Bytes that are not text are marked rather than refused at once, so that their line can be named.
 _MARKING, _UNDECODED = "surrogateescape", re.compile("[\0\udc80-\udcff]")
 
@@ -39,10 +38,8 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
 
 
 @contextmanager
-def decoded(path: Path, errors: str, encoding: str = "") -> Iterator[TextIO]:
-    """Unless it is given, the encoding is the kind of Unicode that the first bytes announce."""
+def decoded(path: Path, errors: str, encoding: str = _UTF_8) -> Iterator[TextIO]:
     with opened(path) as file:
-        encoding = encoding or json.detect_encoding(file.peek(4)[:4])
         try:
             yield io.TextIOWrapper(file, encoding, errors)
         except UnicodeError:
@@ -75,7 +72,7 @@ def _pieces(
             yield first, piece
 
 
-def read_text(path: Path, encoding: str = "", errors: str = _MARKING) -> str:
+def read_text(path: Path, encoding: str = _UTF_8, errors: str = _MARKING) -> str:
     """Without the byte-order marks that joining files leaves inside the text."""
     pieces = _pieces(path, encoding, errors, _ADVICE, MAX_BYTES)
     return "".join([piece.replace("\ufeff", "") for _, piece in pieces])
@@ -85,7 +82,7 @@ def read_lines(
     path: Path, advice: str = _ADVICE, most_bytes: int = MAX_BYTES
 ) -> Iterator[tuple[int, str]]:
     """Numbered lines without their ends. No more of the file is read than is asked for."""
-    for first, piece in _pieces(path, "", _MARKING, advice, most_bytes):
+    for first, piece in _pieces(path, _UTF_8, _MARKING, advice, most_bytes):
         for number, line in enumerate(piece.removesuffix("\n").split("\n"), first):
             if len(line) >= MAX_LINE:
                 raise InputError(f"{path}:{number}: the line is longer than {MAX_LINE >> 20} MB")

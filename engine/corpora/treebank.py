@@ -44,7 +44,7 @@ def holds_trees(path: Path) -> bool:
 def _read_file(path: Path) -> list[tuple[int, Tree]]:
     refuse_by_suffix(path, "bracketed trees")
     # CESS, the one treebank with this suffix, is published in Latin-1.
-    text = read_text(path, "latin-1" if format_suffix(path) == ".tbf" else "")
+    text = read_text(path, "latin-1") if format_suffix(path) == ".tbf" else read_text(path)
     parse = parse_sinica if SINICA_LINE.match(text.lstrip()) else parse_brackets
     return list(parse(text, str(path)))
 

@@ -27,8 +27,9 @@ from groundtree.engine.recognizing import recognize
 
 def captions(path):
     (path.parent / "a.png").touch()
+    found = read_captions(str(path), "")
     assert holds_captions(str(path))
-    return [(each.path.name, each.captions) for each in read_captions(str(path), "")]
+    return [(each.path.name, each.captions) for each in found]
 
 
 def definitions(path):
@@ -92,8 +93,6 @@ TEXTS = {
 FORMS = {
     "Notepad": lambda text: (text + "\n\n").replace("\n", "\r\n").encode("utf-8-sig"),
     "old Mac": lambda text: text.replace("\n", "\r").encode(),
-    "Unicode Text": lambda text: (text + "\n").replace("\n", "\r\n").encode("utf-16"),
-    "big-endian": lambda text: ("\ufeff" + text).encode("utf-16-be"),
 }
 
 
@@ -111,16 +110,17 @@ def test_every_saved_form_reads_the_same_or_names_the_encoding(tmp_path, kind):
     for form in FORMS.values():
         assert read(saved(tmp_path, "A" + suffix.upper(), form(text))) == clean
         assert read(saved(tmp_path, f"a{suffix}.gz", gzip.compress(form(text)))) == clean
-    with pytest.raises(InputError, match=r"ansi\.\w+(:\d)?: not UTF-8 text; .* save it as UTF-8"):
-        read(saved(tmp_path, "ansi" + suffix, text.encode("cp1252")))
+    for encoding in ("cp1252", "utf-16"):
+        with pytest.raises(InputError, match=r"b\.\w+(:\d)?: not UTF-8 text; .* save it as UTF-8"):
+            read(saved(tmp_path, "b" + suffix, text.encode(encoding)))
 
 
 @pytest.mark.parametrize("kind", TABLES)
-def test_a_table_may_be_excels_unicode_text_under_a_title(tmp_path, kind):
+def test_a_table_may_be_tabbed_text_under_a_title(tmp_path, kind):
     read, text, model = TABLES[kind]
     clean = saved(tmp_path, "a.csv", text.encode())
-    tabbed = FORMS["Unicode Text"](text.replace(",", "\t"))
-    titled = FORMS["Unicode Text"](f"Study 2,\n,\n{text}\n,".replace(",", "\t"))
+    tabbed = FORMS["Notepad"](text.replace(",", "\t"))
+    titled = FORMS["Notepad"](f"Study 2,\n,\n{text}\n,".replace(",", "\t"))
     assert read(saved(tmp_path, "titled.txt", titled)) == read(clean)
     if model:
         for path in (clean, saved(tmp_path, "a.txt", tabbed)):
@@ -129,16 +129,20 @@ def test_a_table_may_be_excels_unicode_text_under_a_title(tmp_path, kind):
 
 @pytest.mark.parametrize(
     "text",
-    ["good\tA fine, long film.", '"A fine, long film."\tGood.', '"good"\t"A fine, long film."'],
+    ["good\tA fine, long film.", '"A fine, long film."\tGood', '"good"\t"A fine, long film."'],
 )
 def test_without_a_header_the_label_is_the_shorter_cell(tmp_path, text):
     words = "A", "fine", ",", "long", "film", "."
     assert labelled(saved(tmp_path, "a.txt", text.encode())) == [((words,), "good")]
 
 
-@pytest.mark.parametrize("encoding", ["latin-1", "utf-8"])
-def test_movie_reviews_read_the_same_as_published_and_as_passed_on(tmp_path, encoding):
-    path = saved(tmp_path, "rt-polarity.neg", "a cliché .\n".encode(encoding))
+def test_a_full_stop_makes_no_new_label_but_an_abbreviation_keeps_its_own(tmp_path):
+    path = saved(tmp_path, "a.csv", b"text,label\na,good\nb,Good.\nc,misc.")
+    assert [label for _, label in labelled(path)] == ["good", "good", "misc."]
+
+
+def test_movie_reviews_take_their_label_from_the_file(tmp_path):
+    path = saved(tmp_path, "rt-polarity.neg", "a cliché .\n".encode())
     assert labelled(path) == [((("a", "cliché", "."),), "negative")]
 
 
