@@ -1,17 +1,10 @@
 """When a cancelled job's process is killed, and when it is worth waiting for."""
 
-import time
-
 import pytest
 
-from groundtree.engine.events import Note
+from deaf_job import deaf
 from groundtree.explorer.shell import jobs
 from groundtree.explorer.shell.jobs import Job, Pool
-
-
-def deaf(seconds):
-    time.sleep(seconds)
-    yield Note("awake")
 
 
 @pytest.fixture
