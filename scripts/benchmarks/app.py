@@ -42,6 +42,7 @@ def _drive(folder: Path) -> Iterator[Measure]:
         lab, said = window.lab, []
         for size, text in _workloads.texts(workload, 1):
             taken = timed(partial(lab.inspection.ask, text=text), is_answered)
+            assert not lab.inspection.problem, lab.inspection.problem
             yield f"an input, {size}", 1000 * taken, "ms"
             said.clear()
             figure = Figure({"": lab.inspect.panels[0].tab.result})
@@ -51,12 +52,17 @@ def _drive(folder: Path) -> Iterator[Measure]:
         for size, (data, options) in _workloads.corpora(workload, folder):
             timed(partial(lab.inspection.ask, options=options), is_answered)
             taken = timed(partial(lab.corpus.open, data or ""), lambda: lab.corpus.job.is_over)
+            assert lab.corpus.table.inputs, lab.corpus.message.text()
             yield f"a corpus, {size}", taken, "s"
         lab.modes.setCurrentIndex(2)
         for size, settings in _workloads.trainings(spec):
             lab.train.form.show_fields(lab.train.form.fields, settings)
+            time.sleep(1)  # two presses within a second count as one
             taken = timed(lab.train.start.click, lambda: not lab.train.jobs)
-            yield f"a brief training, {size}", taken, "s"
+            if lab.train.run != spec.shipped and lab.train.run.weights().exists():
+                yield f"a brief training, {size}", taken, "s"
+            else:  # its usual data is not here
+                print(f"{spec.id} is not trained: {lab.train.message.text()}", file=sys.stderr)
         lab.modes.setCurrentIndex(0)
         yield "longest stall", max(stalls), "ms"
         stalls.clear()
