@@ -16,6 +16,7 @@ from groundtree.engine.labs.agent.settings import AgentSettings
 from groundtree.engine.labs.agent.training import new_network
 from groundtree.engine.model import Query
 from groundtree.explorer.drawing.application import headless_application
+from groundtree.explorer.shell import theme
 from groundtree.explorer.shell.inspection import Cursor
 from groundtree.explorer.shell.stage import Stage
 from groundtree.explorer.views import view_of
@@ -38,6 +39,7 @@ def _steps(objects: int) -> float:
 
 def _playback() -> float:
     headless_application()
+    theme.apply("light")
     (found,) = jobs.inspection(Query("agent", "red mug; rooms red blue"))
     stage, film = Stage(cursor := Cursor()), found.results["view"]
     stage.resize(QSize(792, 676))  # the picture is then 640 pixels square

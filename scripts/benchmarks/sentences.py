@@ -29,15 +29,17 @@ def _panning(result: Result) -> Iterator[Measure]:
     from PySide6.QtCore import QPointF
 
     from groundtree.explorer.drawing.application import headless_application
+    from groundtree.explorer.shell import theme
     from groundtree.explorer.shell.inspection import Cursor
     from groundtree.explorer.shell.stage import Stage
     from groundtree.explorer.views import view_of
 
     headless_application()
+    theme.apply("light")
     stage, middle = Stage(Cursor()), QPointF(500, 300)
     stage.resize(1000, 600)
     stage.show_view(view_of(result))
-    stage.grab()
+    stage.show()  # or it would never be laid out at that size
     yield "map: made ready to draw", 1000 * seconds(lambda: stage.show_view(view_of(result))), "ms"
     for zoom in (1.2, 4):
         stage.zoom_by(zoom / stage.scale, middle)
