@@ -3,10 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QGuiApplication
+from PySide6.QtCore import QEvent, QPoint, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QCursor, QGuiApplication
 from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget
 
 from groundtree.engine.errors import InputError
@@ -49,6 +49,7 @@ class Panel(QFrame):
     growing = Signal(object)
     refused = Signal(str)
     adding = Signal(object)  # to the composed figure
+    _pointer_at_focus: ClassVar[QPoint | None] = None
 
     def __init__(self, cursor: Cursor) -> None:
         super().__init__()
@@ -107,6 +108,7 @@ class Panel(QFrame):
     def _show_focus(self, has_it: bool) -> None:
         styled(self, "card in focus" if has_it else "card")
         if has_it:
+            Panel._pointer_at_focus = QCursor.pos()
             self.entered.emit(self)
 
     def turn_tab(self, by: int) -> None:
@@ -114,7 +116,9 @@ class Panel(QFrame):
             self.bar.setCurrentIndex((self.bar.currentIndex() + by) % len(self.tabs))
 
     def enterEvent(self, event: QEvent) -> None:
-        self.entered.emit(self)
+        """A panel that moves under a resting pointer must not take the keys from the focus."""
+        if QCursor.pos() != Panel._pointer_at_focus:
+            self.entered.emit(self)
 
     def context_menu(self) -> QMenu:
         menu, result = QMenu(self), self.tab.result

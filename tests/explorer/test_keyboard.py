@@ -1,7 +1,8 @@
 """The window without a mouse. Keys go to whatever has the focus, as they do for a user."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QEnterEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QMenu, QTabBar
 
 from groundtree.engine import catalog
@@ -124,6 +125,8 @@ def test_a_panel_grows_and_has_its_menu_and_its_export(enter, press, qtbot):
     press(K.Key_F8)
     assert lab.inspect.grown is lab.inspect.slots["strip"]
     press(K.Key_F8)
+    # As when another panel comes back under a pointer that has not moved.
+    QApplication.sendEvent(lab.inspect.slots["main"], QEnterEvent(*[QPointF()] * 3))
     press(K.Key_F10, SHIFT)
     press(K.Key_Down)
     press(K.Key_Return)
