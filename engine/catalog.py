@@ -60,6 +60,8 @@ class ModelSpec:
     examples_of: Callable[[Run], tuple[Example, ...]] | None = None  # if runs differ in their input
     unshipped: str = ""  # for a model that comes without weights: what to do to get some
     folder: Path | None = None  # of the trained run, for a model from another package
+    title: str = ""  # its name in the list of models, if not its id
+    group: str = ""  # the heading that it stands under there
 
     @property
     def shipped(self) -> Run:
@@ -130,6 +132,7 @@ class Lab:
     file_option: tuple[str, str] = "", ""  # an option to take files of no special form; its view
     strip_share: int = 23  # of the height, in per cent, for the panel under the main one
     experiments: tuple[Experiment, ...] = ()
+    first_color: int = 0  # its models' colours count from this, to differ from a visitor's
 
 
 def _plug_in(lab: Lab, found: dict[str, Lab]) -> None:

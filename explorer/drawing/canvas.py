@@ -1,26 +1,27 @@
 """Views paint on a canvas, which also records the spots that answer to the pointer."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF, qGray
 
 from groundtree.engine.results.requests import Request
+from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.fonts import BODY, Style
+from groundtree.explorer.drawing.fonts import BODY, Label, Style
 from groundtree.explorer.drawing.palette import Palette
 
 Point = tuple[float, float]
 Link = Hashable  # names one thing across all panels, such as ("word", 3)
 Align = Literal["left", "center", "right"]
+PartKind = Literal["panel", "text", "node", "series", "x axis", "y axis"]
 Dashes = tuple[float, ...]  # lengths of dashes and gaps, in line widths
 
 DASHED: Dashes = (3, 2)
 DOTTED: Dashes = (1, 2)
-
-_CAP_HEIGHT = 0.727  # Inter's, as a share of its size
 
 
 class Seek(NamedTuple):
@@ -57,8 +58,32 @@ class Spot:
     drop: Callable[[QPointF], Action] | None = field(default=None, compare=False)
 
 
+class Part(NamedTuple):
+    """Something on paper that can be restyled by pointing at it."""
+
+    kind: PartKind
+    name: str  # as a style names it
+    outline: QPolygonF  # in the units of the device
+    text: str = ""  # as it is drawn
+    size: float = 0  # of that text, in the units of the device
+
+
+def _is_grey() -> bool:
+    return bool((style := printed_style.get()) and style.palette == "greyscale")
+
+
+def ink(color: str) -> QColor:
+    """Return a colour as it is painted, which is by its lightness in a greyscale figure."""
+    made = QColor(color)
+    if not _is_grey():
+        return made
+    grey = qGray(made.rgb())
+    return QColor(grey, grey, grey, made.alpha())
+
+
 def pen(color: str, width: float = 1, dashes: Dashes = ()) -> QPen:
-    made = QPen(QColor(color), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
+    width *= style.line_weight if (style := printed_style.get()) else 1
+    made = QPen(ink(color), width, c=Qt.PenCapStyle.FlatCap, j=Qt.PenJoinStyle.RoundJoin)
     if dashes:
         made.setDashPattern(list(dashes))
     return made
@@ -74,6 +99,11 @@ class Canvas:
     outlined: bool = False  # text as shapes
     zoom: float = 1  # beyond the size at which text is meant to be read
     spots: list[Spot] = field(default_factory=list)
+    parts: list[Part] | None = None  # noted only when a page is measured
+
+    def part(self, kind: PartKind, name: str, rect: QRectF) -> None:
+        if self.parts is not None:
+            self.parts.append(Part(kind, name, self.painter.transform().map(QPolygonF(rect))))
 
     def text(
         self,
@@ -85,24 +115,39 @@ class Canvas:
         align: Align = "left",
     ) -> None:
         """Draw one line of plain text whose capitals are centred on the height `middle`."""
-        shift = {"left": 0, "center": 0.5, "right": 1}[align] * fonts.width(text, style)
-        start = QPointF(x - shift, middle + _CAP_HEIGHT * style.size / 2)
-        ink = QColor(color or self.colors.ink)
+        label, cap = Label.of(text), fonts.cap_height(style)
+        text, width = str(label), fonts.width(label, style)
+        start = QPointF(x - {"left": 0, "center": 0.5, "right": 1}[align] * width, middle + cap / 2)
+        if self.parts is not None and text.strip():
+            to_device = self.painter.transform()
+            outline = to_device.map(QPolygonF(QRectF(start.x(), middle - cap / 2, width, cap)))
+            size = style.size * math.sqrt(abs(to_device.determinant()))
+            self.parts.append(Part("text", label.source, outline, text, size))
+        fill = ink(color or self.colors.ink)
         if self.outlined:
             shapes = QPainterPath()
             shapes.addText(start, fonts.font(style), text)
-            self.painter.fillPath(shapes, ink)
+            self.painter.fillPath(shapes, fill)
         elif text:
             self.painter.setFont(fonts.font(style))
-            self.painter.setPen(ink)
+            self.painter.setPen(fill)
             self.painter.drawText(start, text)
 
-    def text_upwards(self, x: float, y: float, text: str, style: Style, color: str = "") -> None:
-        """Draw text that is centred on the point and reads from the bottom to the top."""
+    def text_upwards(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        style: Style,
+        color: str = "",
+        align: Align = "center",
+        angle: float = 90,
+    ) -> None:
+        """Draw text that is turned about the point, so that it reads from the bottom up."""
         self.painter.save()
         self.painter.translate(x, y)
-        self.painter.rotate(-90)
-        self.text(0, 0, text, style, color, "center")
+        self.painter.rotate(-angle)
+        self.text(0, 0, text, style, color, align)
         self.painter.restore()
 
     def line(
@@ -115,7 +160,7 @@ class Canvas:
         self, rect: QRectF, fill: str = "", edge: str = "", dashes: Dashes = (), radius: float = 4
     ) -> None:
         self.painter.setPen(pen(edge, 1.1, dashes) if edge else Qt.PenStyle.NoPen)
-        self.painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
+        self.painter.setBrush(ink(fill) if fill else Qt.BrushStyle.NoBrush)
         self.painter.drawRoundedRect(rect, radius, radius)
         self.painter.setBrush(Qt.BrushStyle.NoBrush)
 
@@ -130,6 +175,10 @@ class Canvas:
 
     def image(self, rect: QRectF, image: QImage, *, smooth: bool = True) -> None:
         self.painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, smooth)
+        if _is_grey():
+            alpha = image.convertToFormat(QImage.Format.Format_Alpha8)
+            image = image.convertToFormat(QImage.Format.Format_Grayscale8)
+            image.setAlphaChannel(alpha)
         self.painter.drawImage(rect, image)
 
     def spot(

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF
 
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DASHED, DOTTED, Canvas, Dashes, centred
-from groundtree.explorer.drawing.fonts import SMALL, Style
+from groundtree.explorer.drawing.fonts import SMALL, Label, Style
 from groundtree.explorer.drawing.parts import mix
 
 # Marks differ in shape as well as in colour, so that they can be told apart in greyscale.
@@ -27,8 +27,7 @@ class Entry(NamedTuple):
 
 
 def series_style(canvas: Canvas, number: int) -> tuple[str, Dashes]:
-    colors = canvas.colors.series
-    return colors[number % len(colors)], _SERIES_DASHES[number % len(_SERIES_DASHES)]
+    return canvas.colors.category(number), _SERIES_DASHES[number % len(_SERIES_DASHES)]
 
 
 def draw_marker(canvas: Canvas, x: float, y: float, number: int, size: float = 2.4) -> None:
@@ -67,41 +66,69 @@ class Key:
     """A key is a legend above a caption, wrapped to `width`. They share a line if they fit."""
 
     def __init__(
-        self, caption: str, entries: Sequence[Entry], width: float, style: Style = SMALL
+        self,
+        caption: str,
+        entries: Sequence[Entry],
+        width: float,
+        style: Style = SMALL,
+        *,
+        is_column: bool = False,
     ) -> None:
-        self.style, self.lines = style, fonts.wrap(caption.replace("† ", "†\u00a0"), width, style)
-        start = fonts.width(caption, style) + _GAP if caption else 0
-        shares_line = start + sum(self._width(entry) + _GAP for entry in entries) - _GAP <= width
-        x, row = start if shares_line else 0, 0
-        self.places: list[tuple[Entry, float, int]] = []
+        label = Label.of(caption)
+        self.style = style
+        self.lines = fonts.wrap(Label(label.replace("† ", "†\u00a0"), label.source), width, style)
+        start = fonts.width(label, style) + _GAP if label else 0
+        shares_line = start + sum(_width(entry) + _GAP for entry in entries) - _GAP <= width
+        x, y, bottom = start if shares_line else 0, 0, 0
+        self.places: list[tuple[Entry, list[str], float, float]] = []
         for entry in entries:
-            if x and x + self._width(entry) > width:
-                x, row = 0, row + 1
-            self.places.append((entry, x, row))
-            x += self._width(entry) + _GAP
-        self.top = _LINE * (row + 1) if entries and not shares_line else 0  # of the caption
-        self.height = self.top + (_LINE + _LEADING * (len(self.lines) - 1) if self.lines else 0)
-        self.height = max(self.height, _LINE if entries else 0)
+            if x and (is_column or x + _width(entry) > width):
+                x, y = 0, bottom
+            lines = fonts.wrap(entry.text, width - _sample_width(entry), SMALL)
+            self.places.append((entry, lines, x, y))
+            x, bottom = x + _width(entry) + _GAP, y + _height(lines)
+        self.top = 0 if shares_line else bottom  # of the caption
+        self.height = max(self.top + _height(self.lines), bottom)
 
     @staticmethod
-    def _width(entry: Entry) -> float:
-        return fonts.width(entry.text, SMALL) + (_SAMPLE if isinstance(entry.mark, int) else 9)
+    def widest(entries: Sequence[Entry]) -> float:
+        return max(map(_width, entries), default=0)
 
     def paint(self, canvas: Canvas) -> None:
         for row, line in enumerate(self.lines):
             canvas.text(0, self.top + _LINE / 2 + 1 + row * _LEADING, line, self.style)
-        for entry, x, row in self.places:
-            y = (row + 0.5) * _LINE + 1
-            if isinstance(entry.mark, int):
-                if entry.sample == "bar":
-                    draw_bar(canvas, centred(x + 13, y, 14, 9), entry.mark)
-                elif entry.sample == "marker":
-                    draw_marker(canvas, x + 15, y, entry.mark, 3)
+        for entry, lines, x, top in self.places:
+            middles = (top + _LINE / 2 + 1 + row * _LEADING for row in range(len(lines)))
+            for line, y in zip(lines, middles, strict=True):
+                if isinstance(entry.mark, int):
+                    canvas.text(x + _SAMPLE, y, line, SMALL)
                 else:
-                    color, dashes = series_style(canvas, entry.mark)
-                    canvas.line([(x, y), (x + _SAMPLE - 6, y)], color, 1.8, dashes)
-                    if entry.sample == "marked line":
-                        draw_marker(canvas, x + _SAMPLE / 2 - 3, y, entry.mark)
-                canvas.text(x + _SAMPLE, y, entry.text, SMALL)
-            else:
-                draw_marked(canvas, x + self._width(entry) / 2, y, entry.text, SMALL, entry.mark)
+                    middle = x + (fonts.width(line, SMALL) + _sample_width(entry)) / 2
+                    draw_marked(canvas, middle, y, line, SMALL, entry.mark)
+            if isinstance(entry.mark, int):
+                canvas.part("series", entry.text, QRectF(x, top, _SAMPLE, _LINE))
+                _draw_sample(canvas, x, top + _LINE / 2 + 1, entry.mark, entry.sample)
+
+
+def _sample_width(entry: Entry) -> float:
+    return _SAMPLE if isinstance(entry.mark, int) else 9
+
+
+def _width(entry: Entry) -> float:
+    return fonts.width(entry.text, SMALL) + _sample_width(entry)
+
+
+def _height(lines: Sequence[str]) -> int:
+    return _LINE + _LEADING * (len(lines) - 1) if lines else 0
+
+
+def _draw_sample(canvas: Canvas, x: float, y: float, number: int, sample: Sample) -> None:
+    if sample == "bar":
+        draw_bar(canvas, centred(x + 13, y, 14, 9), number)
+    elif sample == "marker":
+        draw_marker(canvas, x + 15, y, number, 3)
+    else:
+        color, dashes = series_style(canvas, number)
+        canvas.line([(x, y), (x + _SAMPLE - 6, y)], color, 1.8, dashes)
+        if sample == "marked line":
+            draw_marker(canvas, x + _SAMPLE / 2 - 3, y, number)

@@ -2,15 +2,45 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from msgspec import structs
 
 from groundtree.engine.errors import InputError, quote
 from groundtree.engine.results import Result
+from groundtree.engine.results.style import FigureStyle
 from groundtree.engine.workspaces.workspace import Composition
 
 POINTS_IN = {"pt": 1.0, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0}
-WIDTHS = {"column": "7.7cm", "page": "16cm", "slide": "25.4cm"}  # the first two are the ACL's
-WIDTHS |= {"cogsci": "3.375in", "icml": "3.25in", "nature": "89mm", "neurips": "5.5in"}
+
+
+class Venue(NamedTuple):
+    width: str
+    font: str
+    text_size: float = 9
+
+
+VENUES = {
+    "column": Venue("7.7cm", "serif"),  # this and the next are the ACL's
+    "page": Venue("16cm", "serif"),
+    "slide": Venue("25.4cm", "sans", 18),
+    "cogsci": Venue("3.375in", "serif"),
+    "icml": Venue("3.25in", "serif"),
+    "nature": Venue("89mm", "sans"),
+    "neurips": Venue("5.5in", "serif"),
+}
+
+
+def points_in(length: str, what: str, least_inches: float = 0.5, names: str = "") -> float:
+    match = re.fullmatch(r"(\d+(?:\.\d*)?) *(pt|mm|cm|in)", length.strip().lower())
+    if not match or not 72 * least_inches <= float(match[1]) * POINTS_IN[match[2]] <= 7200:
+        raise InputError(
+            f"the {what} cannot be {quote(length)}: choose {names}"
+            f"a length from {least_inches:g}in to 100in, such as 8.5cm"
+        )
+    return float(match[1]) * POINTS_IN[match[2]]
 
 
 @dataclass(frozen=True)
@@ -28,12 +58,13 @@ class Figure:
     step: int | None = None  # the position on the timeline; its end if not given
     each_step: bool = False  # a PDF page for every position
     filmstrip: int = 0  # this many evenly spaced positions, side by side
-    width: str = "auto"  # "auto", one of WIDTHS, or a length such as "8.5cm"
+    width: str = "auto"  # "auto", one of VENUES, or a length such as "8.5cm"
     dpi: int = 300  # of a PNG
     outline: bool = False  # text as shapes, for programs that ignore embedded fonts
     placements: tuple[Placement, ...] = ()  # for each panel, if they are composed
     least_text: float = 0  # in points; a figure with smaller text is refused
     inputs: tuple[str, ...] = ()  # texts that may name the files it was made from, to spare them
+    style: FigureStyle = field(default_factory=FigureStyle)
 
     @staticmethod
     def composed(composition: Composition, results: Mapping[str, Result]) -> Figure:
@@ -70,15 +101,25 @@ class Figure:
         return max(result.steps for result in self.panels.values())
 
     @property
+    def letters(self) -> list[str]:
+        """Return the names of the panels in a style. After z come aa, bb and so on."""
+        return [ascii_lowercase[n % 26] * (1 + n // 26) for n in range(len(self.panels))]
+
+    @property
+    def venue(self) -> Venue:
+        return VENUES.get(self.width.strip().lower(), Venue(self.width, "sans"))
+
+    @property
+    def whole_style(self) -> FigureStyle:
+        return structs.replace(self.style, font=self.style.font or self.venue.font)
+
+    @property
+    def text_size(self) -> float:
+        return self.style.text_size or self.venue.text_size
+
+    @property
     def points(self) -> float | None:
         """Return the width, unless it is left to the content."""
-        name = self.width.strip().lower()
-        if name == "auto":
+        if self.width.strip().lower() == "auto":
             return None
-        length = re.fullmatch(r"(\d+(?:\.\d*)?) *(pt|mm|cm|in)", WIDTHS.get(name, name))
-        if not length or not 72 <= float(length[1]) * POINTS_IN[length[2]] <= 7200:
-            raise InputError(
-                f"the width cannot be {quote(self.width)}: choose auto, {', '.join(WIDTHS)}, "
-                "or a length from 1in to 100in, such as 8.5cm"
-            )
-        return float(length[1]) * POINTS_IN[length[2]]
+        return points_in(self.venue.width, "width", 1, f"auto, {', '.join(VENUES)}, or ")

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
 from groundtree.engine.errors import InputError
 from groundtree.engine.results import Result, Table
 from groundtree.engine.training.workers import Ended
-from groundtree.explorer.export.figure import WIDTHS, Figure
+from groundtree.explorer.export.figure import VENUES, Figure
 from groundtree.explorer.export.files import (
     FORMATS,
     TEXT_FORMATS,
@@ -44,8 +44,9 @@ _ROWS_IN_PREVIEW = 200
 
 def width_box() -> QComboBox:
     box = QComboBox(editable=True)
-    box.addItems(["auto", *WIDTHS])
-    box.setToolTip(", ".join(map(": ".join, WIDTHS.items())) + ", or type one: 8.5cm")
+    box.addItems(["auto", *VENUES])
+    presets = (f"{name}: {venue.width}, {venue.font}" for name, venue in VENUES.items())
+    box.setToolTip("\n".join([*presets, "or type a length: 8.5cm"]))
     return box
 
 

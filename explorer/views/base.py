@@ -13,6 +13,7 @@ from groundtree.explorer.drawing.key import Entry
 class View[Shown: Result](ABC):
     # A view that flows arranges itself in the room it gets. Others keep one shape, and are zoomed.
     flows = False
+    stretches = False  # whether it takes a height on paper too, if the style gives one
     natural_width = 420.0  # the room that a flowing view asks for on paper
     least_width = 200.0  # with less, it would have to cut something short
     largest_zoom = 5.0
@@ -24,9 +25,17 @@ class View[Shown: Result](ABC):
     def __init__(self, result: Shown) -> None:
         self.result = result
 
+    @property
+    def series(self) -> dict[str, int]:
+        """The number of each series by its name, which a style can give another colour."""
+        return {entry.text: entry.mark for entry in self.key if isinstance(entry.mark, int)}
+
     @abstractmethod
     def layout(self, width: float, height: float | None) -> QSizeF:
-        """The size needed at any step, given this room. On paper, there is no set height."""
+        """The size needed at any step, given this room. On paper, there is no set height.
+
+        A view that does not flow is first asked for its natural size, with an infinite width.
+        """
 
     @abstractmethod
     def paint(self, canvas: Canvas, step: int) -> None:

@@ -214,6 +214,7 @@ LAB = Lab(
             _GENERATED,
         ),
     ),
+    first_color=1,  # the RNNG of the Parsing lab stands beside these models
     experiments=(
         Experiment(
             "perplexity",
