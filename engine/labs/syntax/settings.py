@@ -1,7 +1,7 @@
 """The training settings and the options of the lab's models."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
@@ -44,6 +44,9 @@ class NgramSettings(LanguageModelSettings):
 
 @dataclass(frozen=True)
 class NeuralLMSettings(LanguageModelSettings, TrainingSettings):
+    SIZES: ClassVar[tuple[str, ...]] = ("word_size", "hidden_size", "layers")  # from `start_from`
+
+    start_from: StartFrom = ""
     shares: Shares = ""
     word_size: Annotated[int, Meta(ge=4, le=2048, description="Size of word vectors")] = 128
     dropout: Dropout = 0.1
@@ -58,6 +61,8 @@ class LSTMLMSettings(NeuralLMSettings):
 
 @dataclass(frozen=True)
 class TransformerLMSettings(NeuralLMSettings):
+    SIZES = (*NeuralLMSettings.SIZES, "heads", "feedforward_size")
+
     learning_rate: LearningRate = 0.002
     hidden_size: Annotated[
         int,
