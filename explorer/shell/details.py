@@ -1,11 +1,15 @@
 """The Details pane shows the options, the model card and the numbers under the pointer."""
 
+from collections.abc import Collection, Mapping
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTextBrowser, QWidget
 
 from groundtree.engine.catalog import ModelSpec
 from groundtree.engine.runs.folder import Run
+from groundtree.engine.settings import fields
 from groundtree.explorer.shell.form import Form
 from groundtree.explorer.shell.keys import with_native_keys
 from groundtree.explorer.shell.panel import Tab
@@ -50,6 +54,12 @@ class Details(QWidget):
         body = self.options.widget() if self._pages.currentWidget() is self.options else None
         wanted = body.sizeHint().height() + self.bar.height() + GAP + 2 if body else _NO_LIMIT
         self.model_part.setMaximumHeight(wanted)
+
+    def show_options(
+        self, spec: ModelSpec, values: Mapping[str, Any], mode: str, views: Collection[str]
+    ) -> None:
+        """Show the options that act in this mode on these views. The others keep their values."""
+        self.options.show_fields(fields(spec.options), values)
 
     def describe(self, tab: Tab) -> None:
         self.title.setText(tab.title)
