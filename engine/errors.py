@@ -3,6 +3,10 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from groundtree.engine.results import Result
 
 _NO_MEMORY = re.compile("out of memory|can't allocate memory|not enough memory")
 
@@ -19,6 +23,14 @@ class MissingData(InputError):
         self.names = names
 
 
+class Refusal(InputError):
+    """Input that a model cannot read, with the views that show what it can, by their names."""
+
+    def __init__(self, message: str, helpful: dict[str, Result] | None = None) -> None:
+        super().__init__(message)
+        self.helpful = helpful or {}
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Put a file and line before the message of any bad input."""
@@ -28,6 +40,8 @@ def located(place: str) -> Iterator[None]:
         message = f"{place}: {error}" if place else str(error)
         if isinstance(error, MissingData):
             raise MissingData(message, error.names) from None
+        if isinstance(error, Refusal):
+            raise Refusal(message, error.helpful) from None
         raise InputError(message) from None
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Container, Generator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 from groundtree.engine.results import Column, Result, Row, Table
 from groundtree.engine.results.base import Results
@@ -55,6 +55,25 @@ class Output:
         return Output(Table(columns, rows).csv().splitlines()[not heading :])
 
 
+Status = Literal["right", "wrong", "unsure", "plain"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A model's answer in a few words, and how it stands."""
+
+    text: str
+    status: Status
+    detail: str = ""  # such as its probability, or the right answer
+
+
+@dataclass(frozen=True)
+class Helpful:
+    """Views that do not depend on the input, sent before it is refused."""
+
+    results: dict[str, Result]  # by the names of the model's views
+
+
 @dataclass(frozen=True)
 class Inspected:
     """The results of running a model on one input."""
@@ -66,6 +85,8 @@ class Inspected:
     answer: str = ""  # the model's own, in the same notation
     opens_at: int | None = None  # on the timeline; its end if not given
     later: dict[str, Callable[[], Result]] = field(default_factory=dict)  # results slow to make
+    verdict: Verdict | None = None
+    rival_verdict: Verdict | None = None  # of the model compared with
 
     def having(self, names: Container[str] | None = None) -> Inspected:
         """Return plain data with the named slow results computed, or with all of them."""
@@ -118,7 +139,9 @@ class Devices:
     problems: list[str]
 
 
-Event = Progress | Note | Output | Inspected | Learned | Listed | Scored | Report | Devices
+Event = (
+    Progress | Note | Output | Inspected | Helpful | Learned | Listed | Scored | Report | Devices
+)
 
 
 def run_to_end[Value](job: Generator[Any, None, Value]) -> Value:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 from groundtree.engine import catalog, jobs
 from groundtree.engine.corpora.read_log import reports_reads
-from groundtree.engine.errors import InputError, MissingData
-from groundtree.engine.events import Event, Note
+from groundtree.engine.errors import InputError, MissingData, Refusal
+from groundtree.engine.events import Event, Helpful, Note
 from groundtree.engine.model import Query
 
 
@@ -68,6 +68,11 @@ def inspecting(query: Query, *, is_saved: bool = False) -> Iterator[Event]:
 
 @reports_reads
 def inspecting_on_screen(query: Query, is_saved: bool) -> Iterator[Event]:
-    if is_saved:
-        query = yield from _adapting(query)
-    yield from jobs.inspection_on_screen(query)
+    try:
+        if is_saved:
+            query = yield from _adapting(query)
+        yield from jobs.inspection_on_screen(query)
+    except Refusal as refusal:
+        if refusal.helpful:
+            yield Helpful(refusal.helpful)
+        raise
