@@ -3,10 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from groundtree.engine.results import Result
+from typing import Any
 
 _NO_MEMORY = re.compile("out of memory|can't allocate memory|not enough memory")
 
@@ -24,9 +21,9 @@ class MissingData(InputError):
 
 
 class Refusal(InputError):
-    """Input that a model cannot read, with the views that show what it can, by their names."""
+    """Input that a model cannot read, with results that show what it can, by their views."""
 
-    def __init__(self, message: str, helpful: dict[str, Result] | None = None) -> None:
+    def __init__(self, message: str, helpful: dict[str, Any] | None = None) -> None:
         super().__init__(message)
         self.helpful = helpful or {}
 
