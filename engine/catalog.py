@@ -62,6 +62,7 @@ class ModelSpec:
     folder: Path | None = None  # of the trained run, for a model from another package
     title: str = ""  # its name in the list of models, if not its id
     group: str = ""  # the heading that it stands under there
+    input_kind: str = ""  # in words; models that name the same compare, whatever their views
 
     @property
     def shipped(self) -> Run:
@@ -75,7 +76,9 @@ class ModelSpec:
         raise InputError(f"{self.id} has no view called {quote(name)}; it has {known}")
 
     def compares_with(self, other: ModelSpec) -> bool:
-        return self.views[0] == other.views[0]
+        """Return whether both take the same input, as those with the same first view do."""
+        is_declared = bool(self.input_kind) and self.input_kind == other.input_kind
+        return is_declared or self.views[0] == other.views[0]
 
     def leading_view(self, available: Container[str]) -> ViewSpec:
         """Return the view to show first. One that needed more input from the user is preferred."""

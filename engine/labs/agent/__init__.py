@@ -140,11 +140,10 @@ _EXPERIMENTS = tuple(
 )
 
 
-def _spec(name: str, summary: str, model: Deferred, settings: type) -> ModelSpec:
+def _spec(name: str, summary: str, model: Deferred, settings: type, title: str) -> ModelSpec:
     citation = "Hermann, Hill et al. 2017, Grounded language learning in a simulated 3D world"
-    return ModelSpec(
-        name, summary, citation, model, settings, AgentOptions, _VIEWS, _EXAMPLES, GENERATED
-    )
+    shared = AgentOptions, _VIEWS, _EXAMPLES, GENERATED
+    return ModelSpec(name, summary, citation, model, settings, *shared, title=title, group="Agents")
 
 
 LAB = Lab(
@@ -156,13 +155,18 @@ LAB = Lab(
     data_hint=f"“{GENERATED}” for fresh episodes, or a text file with one episode a line",
     models=(
         _spec(
-            "agent", "Learns words from pixels and reward, by PPO", lambda: PPOModel, AgentSettings
+            "agent",
+            "Learns words from pixels and reward, by PPO",
+            lambda: PPOModel,
+            AgentSettings,
+            title="Reward learner",
         ),
         _spec(
             "agent-imitation",
-            "The same network, taught by a scripted expert with DAgger",
+            "The same network, taught by an expert with DAgger",
             lambda: DAggerModel,
             ImitationSettings,
+            title="Imitation learner",
         ),
     ),
     experiments=_EXPERIMENTS,

@@ -113,25 +113,31 @@ LAB = Lab(
     models=(
         _spec(
             "belief-tracker",
-            "Learns from the text who witnesses each event, and gates each person's memory by it",
+            "Gates each person's memory by who witnessed an event",
             "Groundtree's own model, beyond the lecture",
             lambda: BeliefTrackerModel,
             TrackerSettings,
+            title="Belief tracker",
+            group="Learns who saw what",
         ),
         _spec(
             "memn2n",
-            "End-to-end memory network (MemN2N): one memory of the story, read in several hops",
+            "One memory of the story, read in several hops",
             "Sukhbaatar, Szlam, Weston and Fergus 2015, End-to-end memory networks",
             lambda: MemN2NModel,
             MemorySettings,
+            title="MemN2N",
+            group="Memory networks",
         ),
         _spec(
             "multi-observer",
-            "A memory network with a memory for each person; it is told who witnessed what",
+            "A memory for each person; is told who witnessed what",
             "Grant, Nematzadeh and Griffiths 2017, How can memory-augmented neural networks pass a "
             "false-belief task?",
             lambda: MultiObserverModel,
             MemorySettings,
+            title="Multi-observer network",
+            group="Memory networks",
         ),
     ),
     experiments=(

@@ -15,9 +15,11 @@ lazy from groundtree.engine.labs.grounding.models.reading_policy import ReadingP
 lazy from groundtree.engine.labs.grounding.models.scene_parser import SceneParser
 lazy from groundtree.engine.labs.grounding.models.semantic_parser import SemanticParser
 
+_ORDERS = "an order or a question, with its outcome"
+
 _MONTAGUE = ModelSpec(
     "montague",
-    "Composes a sentence's meaning up its tree, by a grammar that you can edit; nothing is learned",
+    "Composes meanings by a grammar that you can edit",
     "Montague grammar, the classical perspective of Hill's lecture",
     lambda: Montague,
     settings.GrammarSettings,
@@ -74,11 +76,13 @@ _MONTAGUE = ModelSpec(
         Example("A term, with no sentence", "(λP.λQ.∀x.P(x) → Q(x))(cat)(λy.like(y, milk))"),
     ),
     settings.ENGLISH,
+    title="Montague grammar",
+    group="Logical forms",
 )
 
 _PARSER = ModelSpec(
     "semantic-parser",
-    "A structured perceptron over logical forms with hard-coded predicates, taught by outcomes",
+    "A perceptron over logical forms, taught by outcomes",
     "After Liang et al. 2011 and Artzi and Zettlemoyer 2013, as in Andreas's lecture",
     lambda: SemanticParser,
     settings.ParserSettings,
@@ -120,11 +124,14 @@ _PARSER = ModelSpec(
         Example("For a run on sail", "[grid 0,9,0] go to the chair and turn right"),
     ),
     settings.POD_BAY,
+    title="Semantic parser",
+    group="Logical forms",
+    input_kind=_ORDERS,
 )
 
 _SCENES = ModelSpec(
     "scene-parser",
-    "Learns a classifier for each word together with a parser, from scenes, texts and denotations",
+    "Learns a classifier for each word, and a parser",
     "After Krishnamurthy and Kollar 2013, as in Andreas's lecture",
     lambda: SceneParser,
     settings.SceneSettings,
@@ -174,11 +181,13 @@ _SCENES = ModelSpec(
         Example("For a run on lsp_scene", "[lsp_scene:000001] mug to the left of the monitor"),
     ),
     settings.SCENES,
+    title="Scene parser",
+    group="Perception",
 )
 
 _COLOURS = ModelSpec(
     "colour-composer",
-    "Learns modifiers such as dark and pastel as functions on colours",
+    "Learns dark and pastel as functions on colours",
     "After the composed grounding functions of Andreas's lecture",
     lambda: ColourComposer,
     settings.ColourSettings,
@@ -208,11 +217,13 @@ _COLOURS = ModelSpec(
         Example("Against a colour of yours", "dusty orange => #d08050"),
     ),
     settings.PAINTS,
+    title="Colour composer",
+    group="Perception",
 )
 
 _POLICY = ModelSpec(
     "reading-policy",
-    "Reads and acts with no logical form: a policy learned from reward, with a cursor in the text",
+    "Reads and acts with no logical form, taught by reward",
     "After Vogel and Jurafsky 2010 and Branavan et al., as in Andreas's lecture",
     lambda: ReadingPolicy,
     settings.PolicySettings,
@@ -260,6 +271,9 @@ _POLICY = ModelSpec(
         Example("For a run on sail", "[grid 0,9,0] go to the chair and turn right"),
     ),
     settings.POD_BAY,
+    title="Reading policy",
+    group="Action",
+    input_kind=_ORDERS,
 )
 
 LAB = Lab(

@@ -36,9 +36,13 @@ def _spec(
     implementation: Deferred,
     kind: type,
     shown: tuple[ViewSpec, ...] = CLASSIFIER_VIEWS,
+    *,
+    title: str,
 ) -> ModelSpec:
     shared = ClassifierOptions, shown, EXPRESSIONS, "generated-listops"
-    return ModelSpec(id, summary, citation, implementation, kind, *shared, examples_of=examples_of)
+    group = "Baselines without trees" if shown == CLASSIFIER_VIEWS else "Trees on ListOps"
+    spec = ModelSpec(id, summary, citation, implementation, kind, *shared, examples_of=examples_of)
+    return replace(spec, title=title, group=group)
 
 
 def _on_task(spec: ModelSpec, ending: str, what: str, data: str, **defaults: Any) -> ModelSpec:
@@ -46,7 +50,9 @@ def _on_task(spec: ModelSpec, ending: str, what: str, data: str, **defaults: Any
     return replace(
         spec,
         id=f"{spec.id}-{ending}",
-        summary=f"{spec.id}, trained for {what}",
+        title=f"{spec.title} on {ending.upper()}",
+        group="Trees on English",
+        summary=f"The same model, trained for {what}",
         settings=with_defaults(spec.settings, vectors="glove", **defaults),
         default_data=data,
         examples=BY_TASK.get(defaults["task"], SENTENCES),
@@ -55,43 +61,48 @@ def _on_task(spec: ModelSpec, ending: str, what: str, data: str, **defaults: Any
 
 _BEAM = _spec(
     "beam-tree",
-    "Beam search over merges; it learns the structure of ListOps from answers alone",
+    "Beam search over merges, taught by answers alone",
     "Ray Chowdhury and Caragea 2023, Efficient beam tree recursion",
     lambda: BeamTreeModel,
     with_defaults(settings.BeamTreeSettings, batch_size=128, learning_rate=0.003),
     views.BEAM,
+    title="Beam tree",
 )
 _TREE = _spec(
     "tree-lstm",
-    "A TreeLSTM on parser, balanced, random, left- or right-branching trees",
+    "Composes along parser, balanced or other given trees",
     "Tai, Socher and Manning 2015, Improved semantic representations from tree-structured LSTMs",
     lambda: TreeLSTMModel,
     with_defaults(settings.TreeLSTMSettings, **_DEFAULTS),
     views.TREE_LSTM,
+    title="TreeLSTM",
 )
 _SPINN = _spec(
     "spinn",
-    "A shift-reduce parser and a TreeLSTM in one, taught by parses",
+    "A shift-reduce parser and a TreeLSTM, taught by parses",
     "Bowman et al. 2016, A fast unified model for parsing and sentence understanding",
     lambda: SPINNModel,
     with_defaults(settings.SPINNSettings, **_DEFAULTS),
     views.SHIFT_REDUCE,
+    title="SPINN",
 )
 _RL_SPINN = _spec(
     "rl-spinn",
-    "SPINN whose parser learns from the task's reward, by REINFORCE",
+    "SPINN whose parser learns from reward, by REINFORCE",
     "Yogatama et al. 2017, Learning to compose words into sentences with reinforcement learning",
     lambda: RLSPINNModel,
     with_defaults(settings.RLSPINNSettings, **_DEFAULTS),
     views.SHIFT_REDUCE,
+    title="RL-SPINN",
 )
 _GUMBEL = _spec(
     "st-gumbel",
-    "Merges the best pair of neighbours at each level; learns by straight-through gradients",
+    "Merges the best pair of neighbours at each level",
     "Choi, Yoo and Lee 2018, Learning to compose task-specific tree structures",
     lambda: STGumbelModel,
     with_defaults(settings.STGumbelSettings, **_DEFAULTS),
     views.GUMBEL,
+    title="ST-Gumbel",
 )
 _CHART = _spec(
     "soft-chart",
@@ -100,42 +111,48 @@ _CHART = _spec(
     lambda: SoftChartModel,
     with_defaults(settings.SoftChartSettings, batch_size=64, learning_rate=0.01, longest=16),
     views.CHART,
+    title="Soft chart",
 )
 _BASELINES = (
     _spec(
         "lstm-encoder",
-        "Baseline: a left-to-right, right-to-left or bidirectional LSTM",
+        "Reads forwards, backwards or both ways",
         "Hochreiter and Schmidhuber 1997, Long short-term memory",
         lambda: LSTMModel,
         with_defaults(settings.LSTMSettings, **_DEFAULTS),
+        title="LSTM encoder",
     ),
     _spec(
         "cnn-encoder",
-        "Baseline: two convolutions and the largest value of each feature",
+        "Two convolutions and each feature's largest value",
         "Kim 2014, Convolutional neural networks for sentence classification",
         lambda: CNNModel,
         with_defaults(settings.EncoderSettings, batch_size=128),
+        title="CNN encoder",
     ),
     _spec(
         "word-average",
-        "Baseline: a plain or weighted average of word vectors",
+        "A plain or weighted average of word vectors",
         "Arora, Liang and Ma 2017, A simple but tough-to-beat baseline for sentence embeddings",
         lambda: WordAverageModel,
         with_defaults(settings.WordAverageSettings, batch_size=128),
+        title="Word average",
     ),
     _spec(
         "naive-bayes",
-        "Baseline: naive Bayes on the words of the input",
+        "Counts the words of the input by label",
         "Wang and Manning 2012, Baselines and bigrams",
         lambda: NaiveBayesModel,
         settings.LinearSettings,
+        title="Naive Bayes",
     ),
     _spec(
         "svm",
-        "Baseline: a linear support vector machine on the words of the input",
+        "A support vector machine on the words of the input",
         "Wang and Manning 2012, Baselines and bigrams",
         lambda: SVMModel,
         settings.LinearSettings,
+        title="Linear SVM",
     ),
 )
 _ON_ENGLISH: dict[str, Any] = {"dropout": 0.25, "learning_rate": 0.002}

@@ -123,7 +123,7 @@ LAB = Lab(
     models=(
         ModelSpec(
             "rnng",
-            "Generative RNNG: a joint model of words and trees, parsed by word-synchronous beam",
+            "A joint model of words and trees, parsed with a beam",
             _CITATION,
             lambda: RNNGModel,
             GenerativeRNNGSettings,
@@ -132,10 +132,12 @@ LAB = Lab(
             _EXAMPLES,
             default_data="toy-english",
             samples=True,
+            title="Generative RNNG",
+            group="Action by action",
         ),
         ModelSpec(
             "rnng-disc",
-            "Discriminative RNNG: reads the whole sentence, then predicts its tree",
+            "Reads the whole sentence, then predicts its tree",
             _CITATION,
             lambda: DiscriminativeRNNGModel,
             DiscriminativeRNNGSettings,
@@ -143,10 +145,12 @@ LAB = Lab(
             _VIEWS,
             _EXAMPLES,
             default_data="toy-english",
+            title="Discriminative RNNG",
+            group="Action by action",
         ),
         ModelSpec(
             "span-parser",
-            "Chart parser on a pretrained encoder: the most accurate, and yours to train",
+            "On a pretrained encoder: most accurate, yours to train",
             "Kitaev and Klein 2018, Constituency parsing with a self-attentive encoder",
             lambda: SpanParserModel,
             SpanParserSettings,
@@ -157,6 +161,8 @@ LAB = Lab(
             unshipped="train it (on the Train page, or with "
             "`groundtree train span-parser --data TREEBANK -o RUN`, which downloads its encoder), "
             "and use the run in its place",
+            title="Chart parser",
+            group="Span by span",
         ),
     ),
     experiments=(

@@ -48,6 +48,7 @@ _encoder = partial(
     views=views.ENCODER,
     examples=views.SENTENCES,
     default_data=EVERYDAY,
+    group="Sentence encoders",
 )
 _autoencoder = partial(
     _encoder,
@@ -55,66 +56,81 @@ _autoencoder = partial(
     views=views.AUTOENCODER,
     examples=views.PATHS,
     samples=True,
+    group="Autoencoders",
 )
 _pair_model = partial(
-    ModelSpec, options=ListingOptions, examples=views.PAIRS, default_data="snli:train"
+    ModelSpec,
+    options=ListingOptions,
+    examples=views.PAIRS,
+    default_data="snli:train",
+    group="Inference",
 )
 _image_model = partial(
-    ModelSpec, options=settings.ImageOptions, examples=views.THINGS, default_data=OBJECTS
+    ModelSpec,
+    options=settings.ImageOptions,
+    examples=views.THINGS,
+    default_data=OBJECTS,
+    group="Pictures",
 )
 
 _MODELS = (
     _autoencoder(
         "sentence-vae",
-        "A variational autoencoder: a space of sentences to sample from and to walk through",
+        "A space of sentences to sample from and walk through",
         "Bowman et al. 2016, Generating sentences from a continuous space",
         lambda: SentenceVAEModel,
         with_defaults(settings.SentenceVAESettings, **_ON_TEXT, word_dropout=0.2),
         views=views.SENTENCE_VAE,
+        title="Sentence VAE",
     ),
     _autoencoder(
         "autoencoder",
-        "A plain sequence autoencoder",
+        "Writes a sentence back from its vector",
         "Dai and Le 2015, Semi-supervised sequence learning",
         lambda: AutoencoderModel,
         with_defaults(settings.AutoencoderSettings, **_ON_TEXT),
+        title="Sequence autoencoder",
     ),
     _autoencoder(
         "sdae",
-        "From raw text: it restores a sentence whose words were deleted and swapped",
+        "Restores a sentence with deleted and swapped words",
         _HILL,
         lambda: AutoencoderModel,
         with_defaults(settings.AutoencoderSettings, **_ON_TEXT, deletion=0.1, swaps=0.1),
+        title="Denoising autoencoder",
     ),
     _encoder(
         "skip-thought",
-        "From stories: it writes the sentences before and after",
+        "From stories: writes the sentences before and after",
         "Kiros et al. 2015, Skip-thought vectors",
         lambda: SkipThoughtModel,
         with_defaults(settings.SkipThoughtSettings, **_ON_TEXT | {"batch_size": 48, "size": 96}),
         views=views.SKIP_THOUGHT,
+        title="Skip-thought",
     ),
     _encoder(
         "fastsent",
-        "From stories, fast: a sum of word vectors predicts the words next door",
+        "From stories: summed vectors predict the words nearby",
         _HILL,
         lambda: FastSentModel,
         with_defaults(settings.SentenceEncoderSettings, **_ON_TEXT | {"batch_size": 256}),
         views=views.FASTSENT,
+        title="FastSent",
     ),
     _encoder(
         "dictrep",
-        "From dictionaries: a definition's vector is that of its word",
+        "From dictionaries: a definition's vector is its word's",
         "Hill et al. 2016, Learning to understand phrases by embedding the dictionary",
         lambda: DictRepModel,
         with_defaults(settings.DictRepSettings, **_ON_DEFINITIONS),
         views=views.DICTREP,
         examples=views.DEFINITIONS,
         default_data="wordnet30",
+        title="DictRep",
     ),
     _encoder(
         "captionrep",
-        "From images: a caption's vector is that of its picture",
+        "From images: a caption's vector is its picture's",
         _HILL,
         lambda: CaptionRepModel,
         with_defaults(settings.CaptionRepSettings, **_ON_CAPTIONS, vocabulary=100),
@@ -122,13 +138,15 @@ _MODELS = (
         views=views.CAPTIONREP,
         examples=views.CAPTIONS,
         default_data=SCENES,
+        title="CaptionRep",
     ),
     _encoder(
         SHARED_VECTORS,
-        "Baseline: the average of the fixed word vectors that the others start from",
+        "Baseline: the fixed vectors that the others start from",
         "Pennington, Socher and Manning 2014, GloVe: global vectors for word representation",
         lambda: MeanOfVectorsModel,
         settings.WordTableSettings,
+        title="Averaged word vectors",
     ),
     _encoder(
         "sentence-transformer",
@@ -137,30 +155,34 @@ _MODELS = (
         lambda: SentenceTransformerModel,
         settings.SentenceTransformerSettings,
         unshipped="`groundtree train sentence-transformer -o RUN`, or Train, fetches one (90 MB)",
+        title="Sentence transformer",
     ),
     _pair_model(
         "match-lstm",
-        "Inference: an LSTM reads each word of the hypothesis beside its match in the premise",
+        "Reads each word beside its match in the premise",
         "Wang and Jiang 2016, Learning natural language inference with LSTM",
         lambda: MatchLSTMModel,
         with_defaults(settings.PairAttentionSettings, **_ON_PAIRS),
         views=views.MATCH_LSTM,
+        title="Match-LSTM",
     ),
     _pair_model(
         "word-attention",
-        "Inference by word-by-word attention",
+        "Attends to the premise from each word of the hypothesis",
         "Rocktäschel et al. 2016, Reasoning about entailment with neural attention",
         lambda: WordAttentionModel,
         with_defaults(settings.PairAttentionSettings, **_ON_PAIRS),
         views=views.WORD_ATTENTION,
+        title="Word-by-word attention",
     ),
     _pair_model(
         "pair-encoder",
-        "Inference from two sentence vectors, or from the hypothesis alone",
+        "From two sentence vectors, or the hypothesis alone",
         "Bowman et al. 2015, A large annotated corpus for learning natural language inference",
         lambda: PairEncoderModel,
         with_defaults(settings.PairEncoderSettings, **_ON_PAIRS),
         views=views.PAIR_ENCODER,
+        title="Pair encoder",
     ),
     _image_model(
         "image-vae",
@@ -171,6 +193,7 @@ _MODELS = (
             settings.ImageVAESettings, **_ON_IMAGES, free_bits=0.0, annealing=0.2, noise=0.25
         ),
         views=views.IMAGE_VAE,
+        title="Image VAE",
     ),
     _image_model(
         "image-autoencoder",
@@ -179,6 +202,7 @@ _MODELS = (
         lambda: ImageAutoencoderModel,
         with_defaults(settings.ImageSettings, **_ON_IMAGES),
         views=views.IMAGE_AUTOENCODER,
+        title="Image autoencoder",
     ),
 )
 

@@ -179,7 +179,11 @@ _ASSOCIATION_EXAMPLES = (
 
 
 _association = partial(
-    ModelSpec, views=_ASSOCIATION_VIEWS, examples=_ASSOCIATION_EXAMPLES, default_data=GENERATED
+    ModelSpec,
+    views=_ASSOCIATION_VIEWS,
+    examples=_ASSOCIATION_EXAMPLES,
+    default_data=GENERATED,
+    group="Word association",
 )
 
 _EXPERIMENTS = (
@@ -246,7 +250,7 @@ LAB = Lab(
     models=(
         ModelSpec(
             "word-learner",
-            "Cross-situational learner: aligns words with features, one utterance at a time",
+            "Aligns words with features, an utterance at a time",
             "Fazly, Alishahi and Stevenson 2010; Nematzadeh, Beekhuizen, Huang and Stevenson 2017",
             lambda: WordLearner,
             settings.LearnerSettings,
@@ -254,10 +258,12 @@ LAB = Lab(
             _LEARNER_VIEWS,
             _LEARNER_EXAMPLES,
             default_data=GENERATED,
+            title="Cross-situational learner",
+            group="Word learning",
         ),
         ModelSpec(
             "word-generalizer",
-            "Extends a new word over a taxonomy, by type frequency within feature groups",
+            "Extends a new word over a taxonomy, by type frequency",
             "Nematzadeh, Grant and Stevenson 2015",
             lambda: WordGeneralizer,
             settings.GeneralizerSettings,
@@ -265,38 +271,44 @@ LAB = Lab(
             _GENERALIZER_VIEWS,
             _GENERALIZER_EXAMPLES,
             default_data=TAXONOMY,
+            title="Word generalizer",
+            group="Word learning",
         ),
         _association(
             "skip-gram",
-            "Word vectors that predict their neighbours; also opens word2vec and GloVe files",
+            "Predicts neighbours; opens word2vec and GloVe files",
             "Mikolov et al. 2013; Nematzadeh, Meylan and Griffiths 2017",
             lambda: SkipGram,
             settings.SkipGramSettings,
             settings.VectorOptions,
+            title="Skip-gram",
         ),
         _association(
             "glove",
-            "Word vectors fitted to log co-occurrence counts; also opens GloVe and word2vec files",
+            "Fits log counts; opens GloVe and word2vec files",
             "Pennington, Socher and Manning 2014; Nematzadeh, Meylan and Griffiths 2017",
             lambda: GloVe,
             settings.GloVeSettings,
             settings.VectorOptions,
+            title="GloVe",
         ),
         _association(
             "cooccurrence",
-            "Word association as raw counts of neighbouring words",
+            "Raw counts of neighbouring words",
             "Nematzadeh, Meylan and Griffiths 2017",
             lambda: Cooccurrence,
             settings.CooccurrenceSettings,
             settings.AssociationOptions,
+            title="Co-occurrence",
         ),
         _association(
             "lda",
-            "Word association through the topics of latent Dirichlet allocation",
+            "Associates words through the topics that they share",
             "Griffiths, Steyvers and Tenenbaum 2007; Nematzadeh, Meylan and Griffiths 2017",
             lambda: LDA,
             settings.LDASettings,
             settings.AssociationOptions,
+            title="Topic model (LDA)",
         ),
     ),
 )
