@@ -6,7 +6,35 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta
 
 from groundtree.engine.corpora.prose import Layout
+from groundtree.engine.settings import CORPUS, LAYOUT, Shown, Situation
 from groundtree.engine.tasks.parse_scoring.options import MaxLength
+
+_OF_FILES = CORPUS, "conditions", "regions", "pairs"  # where a file of stimuli is summarised
+
+
+def _may_parse(now: Situation) -> bool:
+    """The RNNG joins in by itself only in Inspect."""
+    return now.mode != CORPUS or now.values["beside"] not in ("auto", "none")
+
+
+Beside = Annotated[
+    str,
+    Meta(
+        description="Further models, between commas: ids, folders or hf:NAME. auto is the "
+        "shipped ones for typed input, and none for a file"
+    ),
+    Shown("Models beside it", words={"auto": "The usual ones", "none": "None"}),
+]
+Regions = Annotated[
+    str,
+    Meta(description="Regions to compare, between commas; all is the whole sentence"),
+    Shown("Regions to compare", empty="automatic", acts=_OF_FILES),
+]
+Grouping = Annotated[
+    str,
+    Meta(description="A column by which to break the results down"),
+    Shown("Break down by column", empty="automatic", acts=_OF_FILES),
+]
 
 
 @dataclass(frozen=True)
@@ -14,10 +42,14 @@ class Search:
     """The widths of a beam search. They have no effect on a model without trees."""
 
     beam: Annotated[
-        int, Meta(ge=1, le=2000, description="Parses that rnng keeps after each action")
+        int,
+        Meta(ge=1, le=2000, description="Parses that rnng keeps after each action"),
+        Shown("RNNG's beam", unit="parses", rare=True, when=_may_parse),
     ] = 100
     word_beam: Annotated[
-        int, Meta(ge=1, le=200, description="Parses that rnng keeps after each word")
+        int,
+        Meta(ge=1, le=200, description="Parses that rnng keeps after each word"),
+        Shown("RNNG's word beam", unit="parses", rare=True, when=_may_parse),
     ] = 10
 
 
@@ -25,36 +57,40 @@ class Search:
 class DesignOptions:
     """Options for reading and summarising a file of stimuli."""
 
-    beside: Annotated[
-        str,
-        Meta(
-            description="Further models, between commas: ids, folders or hf:NAME. auto is the "
-            "shipped ones for typed input, and none for a file"
-        ),
-    ] = "auto"
+    beside: Beside = "auto"
     item: Annotated[
-        str, Meta(description="The column of items, or several that name one, between commas")
+        str,
+        Meta(description="The column of items, or several that name one, between commas"),
+        Shown("Column of items", empty="automatic", rare=True, acts=_OF_FILES),
     ] = ""
     condition: Annotated[
-        str, Meta(description="The column of conditions, or several to cross, between commas")
+        str,
+        Meta(description="The column of conditions, or several to cross, between commas"),
+        Shown("Column of conditions", empty="automatic", rare=True, acts=_OF_FILES),
     ] = ""
-    region: Annotated[
-        str, Meta(description="Regions to compare, between commas; all is the whole sentence")
-    ] = ""
+    region: Regions = ""
     region_columns: Annotated[
-        str, Meta(description="Columns that hold the regions, between commas")
+        str,
+        Meta(description="Columns that hold the regions, between commas"),
+        Shown("Columns of regions", empty="automatic", rare=True, acts=_OF_FILES),
     ] = ""
-    by: Annotated[str, Meta(description="A column by which to break the results down")] = ""
+    by: Grouping = ""
     intervals: Annotated[
         Literal["within", "between"],
         Meta(description="within removes each item's mean, where items have every condition"),
+        Shown(
+            words={"within": "Within items", "between": "Between items"}, rare=True, acts=_OF_FILES
+        ),
     ] = "within"
     items: Annotated[
-        int, Meta(ge=0, le=10**9, description="Evaluate a sample of so many a group; 0 takes all")
+        int,
+        Meta(ge=0, le=10**9, description="Evaluate a sample of so many a group; 0 takes all"),
+        Shown("Sample of each group", unit="items", empty="all items", rare=True, acts=_OF_FILES),
     ] = 0
     rows: Annotated[
         Literal["words", "tokens"],
         Meta(description="Words are as typed, between spaces; tokens split off n't and commas"),
+        Shown(acts=("predict",)),  # that command, which the window does not have
     ] = "words"
 
 
@@ -67,10 +103,16 @@ def design_of(options: DesignOptions) -> dict[str, Any]:
 @dataclass(frozen=True)
 class SurprisalOptions(Search, DesignOptions):
     units: Annotated[
-        str, Meta(description="LSTM units to show, such as 3,17; if empty, those that vary most")
+        str,
+        Meta(description="LSTM units to show, such as 3,17; if empty, those that vary most"),
+        Shown("LSTM units", empty="those that vary most", acts=("units",)),
     ] = ""
-    max_length: MaxLength = 0
-    layout: Layout = "auto"
+    max_length: Annotated[MaxLength, Shown(acts=_OF_FILES)] = 0
+    layout: Annotated[Layout, LAYOUT] = "auto"
     tokenize: Annotated[
-        Literal["auto", "no"], Meta(description="no takes what stands between spaces as a token")
+        Literal["auto", "no"],
+        Meta(description="no takes what stands between spaces as a token"),
+        Shown(
+            "Split into tokens", words={"auto": "Automatically", "no": "At spaces only"}, rare=True
+        ),
     ] = "auto"
