@@ -1,23 +1,25 @@
 """Draw the parses in a beam as streams from word to word, and as a list at one word."""
 
-from itertools import accumulate
-
 from PySide6.QtCore import QRectF, QSizeF
-from PySide6.QtGui import QColor, QPainterPath
+from PySide6.QtGui import QPainterPath
 
 from groundtree.engine.labs.syntax.results import ParseBeamList, ParseBeams
+from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.canvas import Canvas, Seek, centred
-from groundtree.explorer.drawing.fonts import BODY, SMALL
-from groundtree.explorer.drawing.grid import PADDING, ROW
-from groundtree.explorer.drawing.key import Entry, Mark, draw_marked
+from groundtree.explorer.drawing.canvas import Canvas, Seek, ink
+from groundtree.explorer.drawing.fonts import SMALL
+from groundtree.explorer.drawing.key import Entry, Mark
 from groundtree.explorer.drawing.parts import mix, paint_absence
 from groundtree.explorer.drawing.trees import UNKNOWN_WORDS, word_link
 from groundtree.explorer.views.base import View
+from groundtree.explorer.views.syntax.word_axis import Band, Word, WordAxis
 
 _ABSENCE = "This needs a model with trees: add rnng to the option “beside”."
-_LEFT, _WORD_ROW, _BAR, _GAP, _THINNEST = 20.0, 26.0, 9.0, 2.0, 1.2
+_LEFT, _BAR, _GAP, _THINNEST = 16.0, 9.0, 2.0, 1.2
+_PRINTED_PLOT, _BETWEEN_BANDS, _SCROLL_BAR = 170.0, 8.0, 14.0
 _FINAL, _DROPPED, _OTHER = 0, 1, 6  # numbers of series
+_Y_TITLE = "share of the beam"
+_LINE, _BETWEEN_PARSES, _SHARES, _BRACKETS = 14.0, 6.0, 42.0, 80.0
 
 
 def _tip(result: ParseBeams, at: int, rank: int) -> str:
@@ -26,14 +28,16 @@ def _tip(result: ParseBeams, at: int, rank: int) -> str:
 
 
 class ParseBeamsView(View[ParseBeams]):
-    flows = True
+    flows = stretches = True
+    largest_fit = 1.7
 
     def __init__(self, result: ParseBeams) -> None:
         super().__init__(result)
-        self.words = [fonts.elide(word, 160) for word in result.tokens[: len(result.beams)]]
-        self.widths = [max(fonts.width(word) + 9, 30) for word in self.words]
-        self.least_width = _LEFT + sum(self.widths)
-        self.natural_width = max(self.least_width + 12 * len(self.words), 320)
+        marks: list[Mark] = ["unknown" if stand_in else "plain" for stand_in in result.stand_ins]
+        words = map(Word, result.tokens, [*marks[: len(result.beams) - 1], "faint"], strict=False)
+        self.axis = WordAxis([dict(enumerate(words)) if result.beams else {}], _LEFT)
+        self.least_width = self.axis.least_width
+        self.natural_width = max(self.axis.level_width + 6 * len(result.beams), 300)
         self.final_parse_ranks, self.caption = result.final_parse_ranks(), result.caption
         if result.beams:
             names = {_FINAL: "becomes the final parse", _DROPPED: "falls out at the next word"}
@@ -42,24 +46,44 @@ class ParseBeamsView(View[ParseBeams]):
                 self.key += [UNKNOWN_WORDS]
 
     def layout(self, width: float, height: float | None) -> QSizeF:
+        self.width = width
+        self.bands: list[tuple[Band, float]] = []  # with their tops
+        if not self.result.beams:
+            return QSizeF(width, 18 * len(fonts.wrap(_ABSENCE, width - 8)) + 4)
+        bands = self.axis.bands(width)
+        right = max(width, bands[0].edges[-1])
+        self.plot_height = _PRINTED_PLOT / min(len(bands), 1.5)
+        if height:
+            height -= sum(band.height + _BETWEEN_BANDS for band in bands) - _BETWEEN_BANDS
+            height -= _SCROLL_BAR if right > width + 0.5 else 0
+            self.plot_height = max(height / len(bands), fonts.width(_Y_TITLE, SMALL), 50)
+        top = 0.0
+        for band in bands:
+            self.bands.append((band, top))
+            top += self.plot_height + band.height + _BETWEEN_BANDS
+        self._stack_parses()
+        return QSizeF(right, top - _BETWEEN_BANDS)
+
+    def _stack_parses(self) -> None:
         """Place children in the order of their parents, so that no two streams cross."""
-        spare = max(0, width - self.least_width) / max(len(self.widths), 1)
-        self.edges = list(accumulate((column + spare for column in self.widths), initial=_LEFT))
-        scroll_bar = 14 if width < self.least_width else 0
-        self.plot_height = max((height or 220) - _WORD_ROW - scroll_bar, 110)
-        self.bars: list[dict[int, QRectF]] = []
-        for at, beam in enumerate(self.result.beams):
-            before = list(self.bars[-1]) if self.bars else [0]
+        self.extents: list[dict[int, tuple[float, float]]] = []  # each bar's top and height
+        for beam in self.result.beams:
+            before = list(self.extents[-1]) if self.extents else [0]
             order = sorted(range(len(beam)), key=lambda rank: before.index(beam[rank].parent))
             squeeze = min(1, 0.4 * self.plot_height / (len(beam) * (_GAP + _THINNEST)))
             room = self.plot_height - squeeze * (len(beam) * (_GAP + _THINNEST) - _GAP)
-            left, top = (self.edges[at] + self.edges[at + 1] - _BAR) / 2, 0.0
-            self.bars.append({})
+            top = 0.0
+            self.extents.append({})
             for rank in order:
-                bar = QRectF(left, top, _BAR, squeeze * _THINNEST + room * beam[rank].share)
-                self.bars[-1][rank], top = bar, bar.bottom() + squeeze * _GAP
-        self.size = QSizeF(max(width, self.least_width), self.plot_height + _WORD_ROW)
-        return self.size
+                height = squeeze * _THINNEST + room * beam[rank].share
+                self.extents[-1][rank] = top, height
+                top += height + squeeze * _GAP
+
+    def _bars(self, band: Band, top: float, at: int) -> dict[int, QRectF]:
+        """Return a word's bars by rank. Those of the band before are lines at this one's start."""
+        width = min(_BAR, 0.3 * (band.edges[-1] - _LEFT) / len(band.columns))
+        left, width = (band.x(at) - width / 2, width) if at in band.columns else (_LEFT, 0)
+        return {r: QRectF(left, top + y, width, h) for r, (y, h) in self.extents[at].items()}
 
     def _color(self, canvas: Canvas, at: int, rank: int) -> str:
         later = self.result.beams[at + 1 : at + 2]
@@ -67,10 +91,12 @@ class ParseBeamsView(View[ParseBeams]):
         style = _FINAL if rank == self.final_parse_ranks[at] else _OTHER if has_child else _DROPPED
         return canvas.colors.series[style]
 
-    def _paint_streams(self, canvas: Canvas, at: int) -> None:
+    def _paint_streams(
+        self, canvas: Canvas, at: int, before: dict[int, QRectF], bars: dict[int, QRectF]
+    ) -> None:
         beam = self.result.beams[at]
-        for parent, source in self.bars[at - 1].items():
-            children = {r: bar for r, bar in self.bars[at].items() if beam[r].parent == parent}
+        for parent, source in before.items():
+            children = {r: bar for r, bar in bars.items() if beam[r].parent == parent}
             top, total = source.top(), sum(bar.height() for bar in children.values())
             for rank, bar in children.items():
                 bottom = top + source.height() * bar.height() / total
@@ -83,43 +109,46 @@ class ParseBeamsView(View[ParseBeams]):
                 is_final = rank == self.final_parse_ranks[at]
                 color = canvas.colors.series[_FINAL if is_final else _OTHER]
                 tint = mix(canvas.colors.paper, color, 0.45 if is_final else 0.2)
-                canvas.painter.fillPath(path, QColor(tint))
+                canvas.painter.fillPath(path, ink(tint))
                 top = bottom
 
     def paint(self, canvas: Canvas, step: int) -> None:
-        result, colors = self.result, canvas.colors
-        if not result.beams:
-            paint_absence(canvas, _ABSENCE, self.size.width())
-            return
-        canvas.text_upwards(7, self.plot_height / 2, "share of the beam", SMALL, colors.soft)
+        if not self.result.beams:
+            paint_absence(canvas, _ABSENCE, self.width)
+        for band, top in self.bands:
+            self._paint_band(canvas, band, top, step)
+
+    def _paint_band(self, canvas: Canvas, band: Band, top: float, step: int) -> None:
+        result, colors, bottom = self.result, canvas.colors, top + self.plot_height
+        canvas.text_upwards(6, (top + bottom) / 2, _Y_TITLE, SMALL, colors.soft)
         left, right = canvas.visible.left() - 200, canvas.visible.right() + 200
-        visible = [at for at in range(len(self.words)) if left < self.edges[at] < right]
+        visible = [at for at in band.columns if left < band.x(at) < right]
         for at in filter(None, visible):
-            self._paint_streams(canvas, at)
+            self._paint_streams(
+                canvas, at, self._bars(band, top, at - 1), self._bars(band, top, at)
+            )
         for at in visible:
-            x, y = (self.edges[at] + self.edges[at + 1]) / 2, self.plot_height + _WORD_ROW / 2 + 2
-            place = centred(x, y, self.widths[at] - 1, 20)
+            place = band.strip(at, bottom + 1, band.height - 1)
             if at + 1 == step and not (canvas.printing and step == result.steps):
                 canvas.box(place, colors.wash)
             canvas.spot(place, result.tokens[at], word_link(at), action=Seek(at + 1))
-            if at == len(self.words) - 1:
-                draw_marked(canvas, x, y, self.words[at], SMALL, "faint")
-            else:
-                mark: Mark = "unknown" if result.stand_ins[at] else "plain"
-                draw_marked(canvas, x, y, self.words[at], BODY, mark)
-            for rank, bar in self.bars[at].items():
-                hover_area = bar.adjusted(-5, -1, 5, 1)
-                canvas.spot(
-                    hover_area, _tip(result, at, rank), ("beam", at, rank), action=Seek(at + 1)
-                )
+            for rank, bar in self._bars(band, top, at).items():
+                tip, hover_area = _tip(result, at, rank), bar.adjusted(-5, -1, 5, 1)
+                canvas.spot(hover_area, tip, ("beam", at, rank), action=Seek(at + 1))
                 canvas.box(bar, self._color(canvas, at, rank), radius=0)
+        band.paint(canvas, bottom)
 
     def focus(self, step: int) -> QRectF | None:
-        return QRectF(self.edges[step - 1] - 60, 0, 180, self.size.height()) if step else None
+        if not step:
+            return None
+        band = self.bands[0][0]
+        return QRectF(band.x(step - 1) - 90, 0, 180, self.plot_height + band.height)
 
 
 class ParseBeamListView(View[ParseBeamList]):
-    flows, least_width = True, 300.0
+    """Parses are wrapped. On a screen with no room for that, only their ends are shown."""
+
+    flows, largest_fit = True, 1.5
 
     def __init__(self, result: ParseBeamList) -> None:
         super().__init__(result)
@@ -127,10 +156,24 @@ class ParseBeamListView(View[ParseBeamList]):
         longest = max(
             (fonts.width(x.brackets, SMALL) for beam in result.beams[-1:] for x in beam), default=0
         )
-        self.natural_width = min(max(110 + longest, 300), 900)
+        self.natural_width = min(max(_BRACKETS + longest + 4, 300), 700)
+
+    def _wrapped(self, at: int) -> list[list[str]]:
+        return [fonts.wrap(parse.brackets, self.room, SMALL) for parse in self.result.beams[at]]
+
+    def _height(self, at: int) -> float:
+        return sum(_LINE * len(lines) + _BETWEEN_PARSES for lines in self._wrapped(at))
 
     def layout(self, width: float, height: float | None) -> QSizeF:
-        self.size = QSizeF(width, (ROW - 3) * max(map(len, self.result.beams), default=2))
+        beams, self.room = self.result.beams, max(width - _BRACKETS - 2, 40)
+        if not beams:
+            needed = 18.0 * len(fonts.wrap(_ABSENCE, width - 8)) + 4
+        elif printed_style.get():
+            needed = max(map(self._height, range(len(beams))))
+        else:
+            one_line_each = (_LINE + _BETWEEN_PARSES) * max(map(len, beams))
+            needed = max(one_line_each, min(self._height(-1), height or 0))
+        self.size = QSizeF(width, needed)
         return self.size
 
     def paint(self, canvas: Canvas, step: int) -> None:
@@ -138,12 +181,18 @@ class ParseBeamListView(View[ParseBeamList]):
         if not step:
             paint_absence(canvas, "No word has been read yet." if result.beams else _ABSENCE, width)
             return
-        for rank, parse in enumerate(result.beams[step - 1]):
-            row = QRectF(0, rank * (ROW - 3), width, ROW - 3)
-            y, is_final = row.center().y(), rank == self.final_parse_ranks[step - 1]
+        top, fits = 0.0, self._height(step - 1) <= self.size.height()
+        parses = zip(result.beams[step - 1], self._wrapped(step - 1), strict=True)
+        for rank, (parse, wrapped) in enumerate(parses):
+            ending = fonts.elide(parse.brackets, self.room, SMALL, keep_end=True)
+            lines = wrapped if fits else [ending]
+            row = QRectF(0, top, width, _LINE * len(lines) + _BETWEEN_PARSES)
+            y, top = top + (_LINE + _BETWEEN_PARSES) / 2, row.bottom()
             canvas.spot(row, _tip(result, step - 1, rank), ("beam", step - 1, rank))
-            canvas.text(40, y, f"{parse.share:.1%}", SMALL, align="right")
+            canvas.text(_SHARES, y, f"{parse.share:.1%}", SMALL, align="right")
+            is_final = rank == self.final_parse_ranks[step - 1]
+            length = max(0.8, (_BRACKETS - _SHARES - 10) * parse.share)
             color = canvas.colors.series[_FINAL if is_final else _OTHER]
-            canvas.box(QRectF(46, y - 4.5, max(0.8, 48 * parse.share), 9), color, radius=1.5)
-            text = fonts.elide(parse.brackets, width - 100 - PADDING / 2, SMALL, keep_end=True)
-            canvas.text(100, y, text, SMALL)
+            canvas.box(QRectF(_SHARES + 5, y - 4.5, length, 9), color, radius=1.5)
+            for number, line in enumerate(lines):
+                canvas.text(_BRACKETS, y + number * _LINE, line, SMALL)

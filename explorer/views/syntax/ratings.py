@@ -1,11 +1,14 @@
 """Draw sentences with their ratings, and under each word its effect on the rating."""
 
+import math
+
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.labs.syntax.results import Ratings
+from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, centred
-from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL, Style
+from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
 from groundtree.explorer.drawing.key import Mark, draw_marked
 from groundtree.explorer.drawing.parts import mix
 from groundtree.explorer.drawing.trees import UNKNOWN_WORDS
@@ -13,31 +16,41 @@ from groundtree.explorer.views.base import View
 
 _GAUGE, _LEFT, _LINE, _BETWEEN = 76.0, 92.0, 40.0, 10.0
 _FULL_COLOR, _NOTABLE = 0.5, 0.005  # effects
-_TINY = Style(10)
+_GAUGE_LINE, _BESIDE_BAR, _WIDE, _LONGEST_ON_SCREEN = 20.0, 38.0, 440.0, 190.0
+
+
+def _effect_text(effect: float) -> str:
+    return f"{effect:+.2f}".replace("-", "−") if abs(effect) >= _NOTABLE else ""
 
 
 class RatingsView(View[Ratings]):
-    flows, least_width, largest_fit = True, 300.0, 1.4
+    """A sentence's gauge stands beside it or, where the words would have to wrap, above it."""
+
+    flows, largest_fit = True, 2.0
     caption = "Under a word: the rating, less the rating with that word hidden"
 
     def __init__(self, result: Ratings) -> None:
         super().__init__(result)
-        self.words = [
-            [fonts.elide(word, 190) for word in sentence.tokens] for sentence in result.sentences
-        ]
-        self.widths = [[max(fonts.width(word) + 12, 35) for word in words] for words in self.words]
-        self.natural_width = min(max(_LEFT + max(map(sum, self.widths)) + 1, 380), 640)
+        longest = math.inf if printed_style.get() else _LONGEST_ON_SCREEN
+        self.words = [[fonts.elide(x, longest) for x in own.tokens] for own in result.sentences]
+        narrowest = fonts.width(_effect_text(0.88), SMALL) + 4
+        self.widths = [[max(fonts.width(x) + 9, narrowest) for x in own] for own in self.words]
+        self.least_width = max(_GAUGE + 2 * _BESIDE_BAR, *map(max, self.widths))
+        self.one_line = _LEFT + max(map(sum, self.widths))
+        self.natural_width = min(max(self.one_line + 1, 300), 640)
         self.key = [UNKNOWN_WORDS] if any(any(s.stand_ins) for s in result.sentences) else []
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         self.cells: list[list[QRectF]] = []
-        top = _BETWEEN / 2
+        self.is_beside = width >= min(self.one_line, _WIDE)
+        self.above = 0 if self.is_beside else _GAUGE_LINE
+        top, start = _BETWEEN / 2, _LEFT if self.is_beside else 0
         for widths in self.widths:
             self.cells.append([])
-            left = _LEFT
+            left, top = start, top + self.above
             for cell_width in widths:
-                if left > _LEFT and left + cell_width > width:
-                    left, top = _LEFT, top + _LINE
+                if left > start and left + cell_width > width:
+                    left, top = start, top + _LINE
                 self.cells[-1].append(QRectF(left, top, cell_width, _LINE))
                 left += cell_width
             top += _LINE + _BETWEEN
@@ -46,19 +59,25 @@ class RatingsView(View[Ratings]):
 
     def _paint_gauge(self, canvas: Canvas, rating: float, top: float) -> None:
         colors, is_good = canvas.colors, rating >= 0.5
-        color = colors.accent if is_good else colors.wrong
-        canvas.text(0, top + 12, f"{rating:.2f}", BOLD)
-        canvas.text(_GAUGE, top + 12, "good" if is_good else "bad", SMALL, color, "right")
-        canvas.box(QRectF(0, top + 26, _GAUGE, 7), colors.rule, radius=1.5)
-        canvas.box(QRectF(0, top + 26, max(1, _GAUGE * rating), 7), color, radius=1.5)
-        canvas.line([(_GAUGE / 2, top + 23), (_GAUGE / 2, top + 36)], colors.ink, 0.9)
+        color, verdict = (colors.accent, "good") if is_good else (colors.wrong, "bad")
+        if self.is_beside:
+            x, y = 0.0, top + 29.5
+            canvas.text(0, top + 12, f"{rating:.2f}", BOLD)
+            canvas.text(_GAUGE, top + 12, verdict, SMALL, color, "right")
+        else:
+            x, y = _BESIDE_BAR, top + 8
+            canvas.text(1, y, f"{rating:.2f}", BOLD)
+            canvas.text(x + _GAUGE + 7, y, verdict, SMALL, color)
+        canvas.box(QRectF(x, y - 3.5, _GAUGE, 7), colors.rule, radius=1.5)
+        canvas.box(QRectF(x, y - 3.5, max(1, _GAUGE * rating), 7), color, radius=1.5)
+        canvas.line([(x + _GAUGE / 2, y - 6.5), (x + _GAUGE / 2, y + 6.5)], colors.ink, 0.9)
 
     def paint(self, canvas: Canvas, step: int) -> None:
         colors = canvas.colors
         for number, (sentence, cells) in enumerate(
             zip(self.result.sentences, self.cells, strict=True)
         ):
-            top = cells[0].top()
+            top = cells[0].top() - self.above
             if number:
                 y = top - _BETWEEN / 2
                 canvas.line([(0, y), (self.size.width(), y)], colors.rule, 0.6)
@@ -75,6 +94,4 @@ class RatingsView(View[Ratings]):
                 canvas.box(centred(x, y, cell.width() - 2, 22), tint)
                 mark: Mark = "unknown" if unknown_class else "plain"
                 draw_marked(canvas, x, y, self.words[number][at], BODY, mark)
-                if abs(effect) >= _NOTABLE:
-                    text = f"{effect:+.2f}".replace("-", "−")
-                    canvas.text(x, y + 19, text, _TINY, colors.soft, "center")
+                canvas.text(x, y + 19, _effect_text(effect), SMALL, colors.soft, "center")
