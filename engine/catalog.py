@@ -17,6 +17,8 @@ from typing import Any, Literal
 from groundtree import assets
 from groundtree.engine import labs as lab_packages
 from groundtree.engine.errors import InputError, quote
+from groundtree.engine.events import Report
+from groundtree.engine.results.findings import Finding
 from groundtree.engine.runs.folder import Run
 
 PLUG_INS = "groundtree.labs"
@@ -109,6 +111,7 @@ class Experiment:
     description: str  # the question, the data, the seeds, and how it differs from the published one
     implementation: Deferred  # a function; given `quick`, it yields events, a `Report` last
     folder: Path | None = None  # of the recorded result, for an experiment from another package
+    finding: Callable[[Report], Finding] | None = None  # its point, in a chart and a sentence
 
     @property
     def recorded(self) -> Path:

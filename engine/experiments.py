@@ -6,6 +6,7 @@ import platform
 import re
 import time
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -44,11 +45,18 @@ class Outcome:
 
     @property
     def report(self) -> Report:
+        """Return the report, led by the experiment's finding if the record has all its parts."""
         results = {
             title: msgspec.convert(fields, _KINDS[fields["type"]])
             for title, fields in self.results.items()
         }
-        return Report(self.metrics, self.headline, results)
+        report = Report(self.metrics, self.headline, results)
+        known = catalog.experiments().get(self.experiment)
+        if known and known.finding:
+            with suppress(LookupError):
+                sentence, title, chart = known.finding(report)
+                return Report(self.metrics, sentence, {title: chart} | results)
+        return report
 
     @property
     def provenance(self) -> str:

@@ -1,6 +1,7 @@
 """3D agent: words learned from pixels and reward, from Blunsom's lecture."""
 
 from groundtree.engine.catalog import Deferred, Example, Experiment, Lab, ModelSpec, ViewSpec
+from groundtree.engine.labs.agent import findings
 from groundtree.engine.labs.agent.settings import (
     GENERATED,
     AgentOptions,
@@ -88,11 +89,12 @@ _SETUP = (
     "and scored on fresh episodes. The lecture shows only plots, so there is no published column."
 )
 _EXPERIMENTS = tuple(
-    Experiment(f"agent-{name}", title, description + _SETUP, run)
-    for name, run, title, description in (
+    Experiment(f"agent-{name}", title, description + _SETUP, run, finding=finding)
+    for name, run, finding, title, description in (
         (
             "auxiliary",
             lambda: run_auxiliary,
+            findings.auxiliary,
             "Auxiliary objectives",
             "Can words be learned from reward alone? Colour-shape pairs over 6 shapes and 4 "
             "colours, by PPO unless marked. With no auxiliary objective, the policy's gradient "
@@ -101,6 +103,7 @@ _EXPERIMENTS = tuple(
         (
             "curriculum",
             lambda: run_curriculum,
+            findings.curriculum,
             "Curriculum on two rooms",
             "One room, then two rooms facing the door, then two rooms facing any way, moving on at "
             "80% success, against the last lesson alone. 6 shapes and 4 colours.",
@@ -108,6 +111,7 @@ _EXPERIMENTS = tuple(
         (
             "composition",
             lambda: run_composition,
+            findings.composition,
             "New colour-shape pairs",
             "400 pairs are named in training and 120 never are, though they are seen as "
             "distractors. With words, a third of the episodes name only a shape or a colour, "
@@ -116,6 +120,7 @@ _EXPERIMENTS = tuple(
         (
             "comparatives",
             lambda: run_comparatives,
+            findings.comparatives,
             "Larger and smaller",
             "The words are learned on 30 shapes and tested on 10 that were never seen. A lesson on "
             "colour words comes first, and they remain a sixth of the episodes. Wrong touches "
@@ -124,6 +129,7 @@ _EXPERIMENTS = tuple(
         (
             "known-words",
             lambda: run_known_words,
+            findings.known_words,
             "Knowing some words",
             "Ten shape words are learned by a new agent, and by one that has spent as long on "
             "ten others. That one has also learned to walk and to find objects. Wrong touches "
@@ -132,6 +138,7 @@ _EXPERIMENTS = tuple(
         (
             "vocabulary",
             lambda: run_vocabulary,
+            findings.vocabulary,
             "Vocabulary growth",
             "Words understood as training goes on, beside words that children produce as they "
             "grow. Only the shapes of the two curves can be compared.",

@@ -3,6 +3,7 @@
 from functools import partial
 
 from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
+from groundtree.engine.labs.beliefs import findings
 from groundtree.engine.labs.beliefs.settings import (
     GENERATED,
     MemorySettings,
@@ -152,6 +153,7 @@ LAB = Lab(
             "control beyond the lecture, the false-belief stories are also asked about Anne, who "
             "stayed.",
             lambda: sally_anne,
+            finding=findings.sally_anne,
         ),
         Experiment(
             "babi",
@@ -161,6 +163,7 @@ LAB = Lab(
             "AdamW, and keeps sentences older than the latest 50. Where there is no test file, a "
             "further tenth of the training file is cut off and scored. Needs the data set babi.",
             lambda: babi,
+            finding=findings.babi,
         ),
         Experiment(
             "tom-qa",
@@ -169,6 +172,7 @@ LAB = Lab(
             "and tested with and without distractor sentences. multi-observer is told who "
             "witnessed what by the symbolic record. Needs the data set tom_qa.",
             lambda: tom_qa,
+            finding=findings.tom_qa,
         ),
         Experiment(
             "tomi",
@@ -179,6 +183,7 @@ LAB = Lab(
             "irrelevant third person enters the room, and a model can learn that. Needs the data "
             "set tomi.",
             lambda: tomi,
+            finding=findings.tomi,
         ),
     ),
 )

@@ -1,7 +1,7 @@
 """Grounding: from words to logical forms to the world, from Andreas's and Hill's lectures."""
 
 from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
-from groundtree.engine.labs.grounding import settings
+from groundtree.engine.labs.grounding import findings, settings
 lazy from groundtree.engine.labs.grounding.experiments import (
     colours,
     perception,
@@ -304,6 +304,7 @@ LAB = Lab(
             "Published figures are on the test questions and could not be checked, so none is "
             "shown. Needs the data set geoquery.",
             lambda: supervision,
+            finding=findings.supervision,
         ),
         Experiment(
             "grounding-perception",
@@ -314,6 +315,7 @@ LAB = Lab(
             "environment in turn. Settings were chosen with fl, mi, pa and the scenes 0, 4, 5 and "
             "9 as the ones left out. One seed. Needs the data sets lsp_geoqa and lsp_scene.",
             lambda: perception,
+            finding=findings.perception,
         ),
         Experiment(
             "grounding-colours",
@@ -322,6 +324,7 @@ LAB = Lab(
             "held out, a fifth at a time, while their words stay in training. The penalty was "
             "chosen on one further fifth, which is not scored. Needs the data set xkcd_colors.",
             lambda: colours,
+            finding=findings.colours,
         ),
         Experiment(
             "grounding-probes",
@@ -332,6 +335,7 @@ LAB = Lab(
             "touched, and its text comes cut into phrases, which does much of the work for three "
             "steps. Neither has a way to undo what it did.",
             lambda: probes,
+            finding=findings.probes,
         ),
         Experiment(
             "grounding-routes",
@@ -342,6 +346,7 @@ LAB = Lab(
             "quarter of the sentences of grid and jelly; l had no part in that. One seed. Needs "
             "the data set sail.",
             lambda: routes,
+            finding=findings.routes,
         ),
     ),
 )

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from groundtree.engine.catalog import Deferred, Experiment, Lab, ModelSpec, ViewSpec
-from groundtree.engine.labs.latent import settings, views
+from groundtree.engine.labs.latent import findings, settings, views
 from groundtree.engine.labs.latent.examples import BY_TASK, EXPRESSIONS, SENTENCES, examples_of
 from groundtree.engine.settings import with_defaults
 from groundtree.engine.tasks.classification.settings import ClassifierOptions
@@ -194,6 +194,7 @@ LAB = Lab(
             "length and by depth, and how much of the true structure each model's trees hold. "
             "The quick version uses a few generated expressions instead.",
             lambda: listops_table,
+            finding=findings.listops,
         ),
         Experiment(
             "sentiment",
@@ -202,6 +203,7 @@ LAB = Lab(
             "phrases, from 50-dimensional GloVe vectors. Weights are chosen on a held-out part of "
             "the training set, and scored on the dev set.",
             lambda: sentiment_table,
+            finding=findings.sentiment,
         ),
         Experiment(
             "spinn-encoders",
@@ -210,6 +212,7 @@ LAB = Lab(
             "learners. All are trained briefly and equally on SNLI's dev file, and scored on the "
             "first 1,024 training pairs. Needs snli, glove and ptb_sample.",
             lambda: encoder_table,
+            finding=findings.spinn_encoders,
         ),
         Experiment(
             "red-flags",
@@ -219,6 +222,7 @@ LAB = Lab(
             "matter. SNLI here is a small part: its dev file for training, and the first 1,024 "
             "training pairs for testing.",
             lambda: red_flags,
+            finding=findings.red_flags,
         ),
         Experiment(
             "latent-grammar",
@@ -226,6 +230,7 @@ LAB = Lab(
             "Five restarts each of RL-SPINN and ST-Gumbel, trained briefly on a part of MultiNLI. "
             "Do their trees agree with each other, with trivial trees, or with treebanks?",
             lambda: latent_grammar,
+            finding=findings.latent_grammar,
         ),
     ),
 )

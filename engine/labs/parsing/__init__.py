@@ -3,6 +3,7 @@
 from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
 from groundtree.engine.corpora import conllu
 from groundtree.engine.corpora.treebank import SUFFIXES
+from groundtree.engine.labs.parsing import findings
 from groundtree.engine.labs.parsing.settings import (
     DiscriminativeOptions,
     DiscriminativeRNNGSettings,
@@ -173,6 +174,7 @@ LAB = Lab(
             "parsers on GUM's test documents: each with its own beam search, and the generative "
             "one choosing among the other's samples, as in the lecture. Needs gum.",
             lambda: parsing_table,
+            finding=findings.parsing,
         ),
     ),
 )

@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 from groundtree.engine.catalog import Experiment, Lab, ModelSpec
-from groundtree.engine.labs.sentences import settings, views
+from groundtree.engine.labs.sentences import findings, settings, views
 from groundtree.engine.labs.sentences.settings import EVERYDAY, OBJECTS, SCENES, SHARED_VECTORS
 from groundtree.engine.settings import with_defaults
 from groundtree.engine.tasks.classification.settings import ListingOptions
@@ -240,6 +240,7 @@ LAB = Lab(
             "The published models saw sixty times as many pairs. Hints give each word its "
             "similarity to those of the other sentence, which a small training set cannot teach.",
             lambda: inference_table,
+            finding=findings.inference,
         ),
         Experiment(
             "sentence-transfer",
@@ -247,6 +248,7 @@ LAB = Lab(
             "The shipped encoders on relatedness and under linear probes, each beside the same "
             "network untrained and the average of the word vectors that it starts from.",
             lambda: transfer_table,
+            finding=findings.transfer,
         ),
         Experiment(
             "latent-spaces",
@@ -255,6 +257,7 @@ LAB = Lab(
             "three models share their sizes, text and training; the ends are from two unseen "
             "novels. The judge is a language model, which also likes short, common sentences.",
             lambda: latent_spaces,
+            finding=findings.latent_spaces,
         ),
     ),
 )

@@ -1,6 +1,7 @@
 """Syntax tests: surprisal, agreement and acceptability, from Blunsom's and Bowman's lectures."""
 
 from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
+from groundtree.engine.labs.syntax import findings
 from groundtree.engine.labs.syntax.settings import (
     AcceptabilityOptions,
     AcceptabilitySettings,
@@ -233,6 +234,7 @@ LAB = Lab(
             "by its beam, and by importance sampling from rnng-disc. Needs gum and "
             "gutenberg_novels.",
             lambda: perplexity.run,
+            finding=findings.perplexity,
         ),
         Experiment(
             "agreement",
@@ -244,6 +246,7 @@ LAB = Lab(
             "sample of the test. Needs agreement_linzen, gum, masc, craft, wikitext2 and "
             "gutenberg_novels.",
             lambda: agreement.run,
+            finding=findings.agreement,
         ),
         Experiment(
             "auxiliary-fronting",
@@ -254,6 +257,7 @@ LAB = Lab(
             "the trees. After McCoy, Frank and Linzen 2020, with a smaller grammar and smaller "
             "networks. Three seeds; no data is needed.",
             lambda: auxiliary_fronting.run,
+            finding=findings.auxiliary_fronting,
         ),
         Experiment(
             "acceptability",
@@ -264,6 +268,7 @@ LAB = Lab(
             "mixes in the unsupervised scores, a bag of words, and those scores alone. Thresholds "
             "come from the training set. Needs cola and gutenberg_novels.",
             lambda: acceptability.run,
+            finding=findings.acceptability,
         ),
         Experiment(
             "rated-sentences",
@@ -271,6 +276,7 @@ LAB = Lab(
             "The shipped model rates the sentences on four of Bowman's slides. They come from the "
             "books that CoLA does, so each is marked if its training set has it. Needs cola.",
             lambda: rated_sentences.run,
+            finding=findings.rated_sentences,
         ),
     ),
 )

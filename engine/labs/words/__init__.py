@@ -3,7 +3,7 @@
 from functools import partial
 
 from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
-from groundtree.engine.labs.words import settings
+from groundtree.engine.labs.words import findings, settings
 from groundtree.engine.labs.words.settings import GENERATED, TAXONOMY
 lazy from groundtree.engine.labs.words.experiments.word_association import nelson_norms
 lazy from groundtree.engine.labs.words.experiments.word_generalization import four_conditions
@@ -195,6 +195,7 @@ _EXPERIMENTS = (
         "referents of the next one or two utterances. The lecture's plots give no numbers; the "
         "authors' program was run for the last table.",
         lambda: biases,
+        finding=findings.biases,
     ),
     Experiment(
         "word-generalization",
@@ -204,6 +205,7 @@ _EXPERIMENTS = (
         "children (2007), who were tested on other taxonomies. Of the 2007 figures, only "
         "those that Lewis and Frank report are given. Nothing is random.",
         lambda: four_conditions,
+        finding=findings.generalization,
     ),
     Experiment(
         "word-human-fit",
@@ -213,6 +215,7 @@ _EXPERIMENTS = (
         "the authors' parameters, and with β and λ fitted to all conditions but the one scored. "
         "Nothing is random.",
         lambda: human_fit,
+        finding=findings.human_fit,
     ),
     Experiment(
         "word-rollins",
@@ -221,6 +224,7 @@ _EXPERIMENTS = (
         "after one pass. β, λ and the threshold are chosen on fernald_morikawa, where a word's "
         "gold object is the one spelled like it. Nothing is random.",
         lambda: rollins,
+        finding=findings.rollins,
     ),
     Experiment(
         "word-associations",
@@ -230,6 +234,7 @@ _EXPERIMENTS = (
         "WordNet glosses, far fewer than the lecture's; the published GloVe and word2vec vectors "
         "are added if the data sets glove and word2vec are at hand.",
         lambda: nelson_norms,
+        finding=findings.associations,
     ),
 )
 
