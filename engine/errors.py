@@ -1,7 +1,7 @@
 """Failures that are the user's to mend, as opposed to bugs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -40,6 +40,17 @@ def located(place: str) -> Iterator[None]:
         if isinstance(error, Refusal):
             raise Refusal(message, error.helpful) from None
         raise InputError(message) from None
+
+
+@contextmanager
+def helped_by(helpful: Callable[[], dict[str, Any]]) -> Iterator[None]:
+    """Turn bad input into a `Refusal` with these results, which are made only then."""
+    try:
+        yield
+    except MissingData, Refusal:
+        raise
+    except InputError as error:
+        raise Refusal(str(error), helpful()) from None
 
 
 def _is_out_of_memory(error: BaseException) -> bool:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Container, Generator
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from groundtree.engine.results import Column, Result, Row, Table
+from groundtree.engine.results import Choices, Column, Result, Row, Table
 from groundtree.engine.results.base import Results
+from groundtree.engine.results.composite import own_part
 
 Metrics = dict[str, float | int | str | None]
 
@@ -55,6 +56,7 @@ class Output:
         return Output(Table(columns, rows).csv().splitlines()[not heading :])
 
 
+SURE = 2 / 3  # the probability at which an answer is twice as likely as all others together
 Status = Literal["right", "wrong", "unsure", "plain"]
 
 
@@ -65,6 +67,22 @@ class Verdict:
     text: str
     status: Status
     detail: str = ""  # such as its probability, or the right answer
+
+    @staticmethod
+    def of(
+        text: str, is_right: bool | None = None, right: str = "", probability: float | None = None
+    ) -> Verdict:
+        """Judge an answer, by the right one if that is known, and by the model's probability.
+
+        A right answer that is little more than a guess counts as unsure.
+        """
+        status: Status = "plain" if is_right is None else "right" if is_right else "wrong"
+        facts = [f"should be {right}"] if status == "wrong" and right else []
+        if probability is not None:
+            facts.append(f"p = {probability:.2f}")
+            if probability < SURE and status != "wrong":
+                status, facts = "unsure", ["right, but only just", *facts] if is_right else facts
+        return Verdict(text, status, " · ".join(facts))
 
 
 @dataclass(frozen=True)
@@ -87,6 +105,16 @@ class Inspected:
     later: dict[str, Callable[[], Result]] = field(default_factory=dict)  # results slow to make
     verdict: Verdict | None = None
     rival_verdict: Verdict | None = None  # of the model compared with
+    # With a rival, each view shows both models' results side by side, with these exceptions.
+    joint: tuple[str, ...] = ()  # views that hold the rival already, or are alike for all models
+    counterparts: dict[str, str] = field(default_factory=dict)  # a view's name in another model
+
+    @property
+    def choices(self) -> Choices | None:
+        """Return the first model's moves, if the user can take over."""
+        return next(
+            (r for r in map(own_part, self.results.values()) if isinstance(r, Choices)), None
+        )
 
     def having(self, names: Container[str] | None = None) -> Inspected:
         """Return plain data with the named slow results computed, or with all of them."""
@@ -104,7 +132,10 @@ class Learned:
 
 @dataclass(frozen=True)
 class Listed:
-    """More items of a data set, each with the input that inspects it."""
+    """More items of a data set, each with the input that inspects it.
+
+    With other columns than before, the listing starts again from its first item.
+    """
 
     columns: tuple[Column, ...]
     rows: list[Row]

@@ -3,37 +3,56 @@
 The app runs these in worker processes; `verbs` runs them to the end for scripts and the terminal.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from groundtree.engine import catalog
 from groundtree.engine.corpora.read_log import reports_reads
-from groundtree.engine.errors import InputError
+from groundtree.engine.errors import InputError, Refusal, located
 from groundtree.engine.events import Event, Inspected, Note, Output
 from groundtree.engine.model import Query, load
+from groundtree.engine.runs.folder import Run
 from groundtree.engine.settings import build, check_seed, fields
+from groundtree.engine.tasks.versus.scores import scoring_both
+from groundtree.engine.tasks.versus.views import beside, names_of
 from groundtree.engine.training.overlap import fresh_seed, held_out_part, reporting_overlap
 lazy from groundtree.engine.training.devices import list_devices
 
 MAX_SAMPLES = 1_000_000
+_UNUSED_SEED = 2**32  # beyond any that a user can give
 
 
 def _options(model: str | Path, values: Mapping[str, Any]) -> Any:
     return build(catalog.find(model)[0].options, values)
 
 
+def _rival_query(query: Query) -> Query:
+    """Return the same input for the second model, with those options that it has too."""
+    own, other = catalog.find(query.model)[0], catalog.find(query.compare)[0]
+    if not own.compares_with(other):
+        raise InputError(f"{own.id} and {other.id} are of different kinds and do not compare")
+    known = {field.name for field in fields(other.options)}
+    shared = {name: value for name, value in query.options.items() if name in known}
+    return Query(query.compare, query.text, query.gold, options=shared)
+
+
 def inspected(query: Query) -> Inspected:
     """Inspect one input, leaving out the results that are slow to compute."""
-    options, rival = _options(query.model, query.options), None
-    if query.compare:
-        own, other = catalog.find(query.model)[0], catalog.find(query.compare)[0]
-        if not own.compares_with(other):
-            raise InputError(f"{own.id} and {other.id} are of different kinds and do not compare")
-        known = {field.name for field in fields(other.options)}
-        shared = {name: value for name, value in query.options.items() if name in known}
-        rival = inspected(Query(query.compare, query.text, query.gold, options=shared))
-    return load(query.model, snapshot=query.snapshot).inspect(query, options, rival)
+    options = _options(query.model, query.options)
+    model = load(query.model, snapshot=query.snapshot)
+    if not query.compare:
+        return model.inspect(query, options, None)
+    rival_query = _rival_query(query)
+    try:
+        with located(names_of(query)[1]):
+            rival = inspected(rival_query)
+    except InputError as error:
+        # The rival is blamed only for what the first model accepts, and its views would not help.
+        model.inspect(replace(query, compare=""), options, None)
+        raise InputError(str(error)) if isinstance(error, Refusal) else error from None
+    return beside(model.inspect(query, options, rival), rival, query)
 
 
 def inspection(query: Query) -> Iterator[Inspected]:
@@ -55,17 +74,44 @@ def prediction(
     yield from load(model, device).predict(data, chosen)
 
 
+def _unseen(runs: list[Run], named: str, seed: int) -> Generator[Note, None, tuple[str, int]]:
+    """Return the part of the data, and the seed, that none of the runs was trained on."""
+    data, seed = named, check_seed(seed)
+    for run in runs:
+        data = held_out_part(run, data)
+        seed = fresh_seed(run, data, seed)
+    if data != named:
+        yield Note(f"scoring {data}, as the model was trained on another part of {named}")
+    # A model may avoid its own seed by itself, and would then get other items than its rival.
+    if len(runs) > 1 and len({run.record().seed == seed for run in runs}) > 1:
+        seed = _UNUSED_SEED
+    return data, seed
+
+
+def _scoring(
+    model: str | Path, data: str, options: Mapping[str, Any], seed: int, device: str
+) -> Iterator[Event]:
+    chosen = _options(model, options)
+    events = load(model, device).evaluate(data, chosen, seed)
+    yield from reporting_overlap(events, catalog.find(model)[1], data)
+
+
 @reports_reads
 def evaluation(
     model: str | Path, data: str | None, options: Mapping[str, Any], seed: int, device: str
 ) -> Iterator[Event]:
-    chosen = _options(model, options)
     spec, run = catalog.find(model)
-    named = spec.default_data if data is None else data
-    if (data := held_out_part(run, named)) != named:
-        yield Note(f"scoring {data}, as the model was trained on another part of {named}")
-    events = load(model, device).evaluate(data, chosen, fresh_seed(run, data, check_seed(seed)))
-    yield from reporting_overlap(events, run, data)
+    data, seed = yield from _unseen([run], spec.default_data if data is None else data, seed)
+    yield from _scoring(model, data, options, seed, device)
+
+
+@reports_reads
+def evaluation_of_both(query: Query, data: str, seed: int, device: str) -> Iterator[Event]:
+    """Score the query's two models on the same items."""
+    queries = query, _rival_query(query)
+    data, seed = yield from _unseen([catalog.find(each.model)[1] for each in queries], data, seed)
+    own, rival = (_scoring(each.model, data, each.options, seed, device) for each in queries)
+    yield from scoring_both(names_of(query), own, rival)
 
 
 def sampling(

@@ -66,16 +66,47 @@ class Film(Result, tag="Film"):
 
 @dataclass(frozen=True, eq=False)
 class SideBySide(Result, tag="SideBySide"):
-    """Results of one kind, by their titles."""
+    """Results by their titles, on one timeline. A shorter one stays at its last step."""
 
     parts: dict[str, Result]
     caption: str = ""
     wraps: bool = False  # into several rows, rather than shrink them much
+    rival: str = ""  # the title of a second model's part, in which the user cannot take over
+
+    @property
+    def steps(self) -> int:
+        return max((part.steps for part in self.parts.values()), default=0)
+
+    def narrate(self, step: int) -> str:
+        """Describe the step by the first part that lasts so long, which is named if it must be."""
+        for index, (title, part) in enumerate(self.parts.items()):
+            if step <= part.steps:
+                said = part.narrate(step)
+                return f"{title}: {said}" if said and (index or title == self.rival) else said
+        return ""
 
     def table(self) -> Table:
-        tables = {title: part.table() for title, part in self.parts.items()}
-        rows = tuple((title, *row) for title, table in tables.items() for row in table.rows)
-        return Table((Column("source"), *next(iter(tables.values())).columns), rows)
+        """Return the parts' rows one after another, under the columns that any of them has."""
+        columns, rows = dict[tuple[str, int], Column](), []
+        for title, part in self.parts.items():
+            table = part.table()
+            names = [column.name for column in table.columns]
+            keys = [(name, names[:at].count(name)) for at, name in enumerate(names)]
+            columns |= zip(keys, table.columns, strict=True)
+            rows += [(title, dict(zip(keys, row, strict=True))) for row in table.rows]
+        source = Column("model" if ("source", 0) in columns else "source")
+        filled = tuple((title, *map(cells.get, columns)) for title, cells in rows)
+        return Table((source, *columns.values()), filled)
+
+    def brackets(self) -> str:
+        trees = (part.brackets().strip() for part in self.parts.values() if self.rival)
+        return "\n".join(filter(None, trees))
+
+    def latex(self) -> str:
+        """Return one table or, for two models' trees, the source of each."""
+        if self.brackets():
+            return "\\quad\n".join(part.latex() for part in self.parts.values())
+        return super().latex()
 
     def text(self) -> str:
         return "\n\n".join(f"{title}\n{part.text()}" for title, part in self.parts.items())
@@ -83,6 +114,13 @@ class SideBySide(Result, tag="SideBySide"):
     def json(self) -> dict[str, Any]:
         parts = {title: part.json() for title, part in self.parts.items()}
         return {"type": self.type_tag, "parts": parts, "caption": self.caption}
+
+
+def own_part(result: Result) -> Result | None:
+    """Return the result without the rival's, which is set beside it in a comparison."""
+    if not (isinstance(result, SideBySide) and result.rival):
+        return result
+    return next((part for title, part in result.parts.items() if title != result.rival), None)
 
 
 @dataclass(frozen=True, eq=False)

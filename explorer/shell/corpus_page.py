@@ -12,6 +12,7 @@ from groundtree.engine import jobs
 from groundtree.engine.catalog import Lab
 from groundtree.engine.errors import counted
 from groundtree.engine.events import DataRead, Event, Listed, Note, Report, Scored
+from groundtree.engine.model import Query
 from groundtree.engine.settings import fields
 from groundtree.engine.tasks.parse_scoring.evaluation import scoring
 from groundtree.engine.tasks.parse_scoring.options import FileScoringOptions
@@ -164,10 +165,13 @@ class CorpusPage(PanelPage):
             known = {field.name for field in fields(FileScoringOptions)}
             options = {name: value for name, value in query.options.items() if name in known}
             return scoring, data, self._predictions, options
+        if query.compare:
+            models = Query(query.model, "", compare=query.compare, options=query.options)
+            return jobs.evaluation_of_both, models, data, 0
         return jobs.evaluation, query.model, data, query.options, 0
 
     def _keep_current(self) -> None:
-        """Score again if the model or the options on show have changed."""
+        """Score again if the models or the options on show have changed."""
         if self._examples != self.inspection.spec.examples:  # it takes another kind of data
             self._examples, self._source = self.inspection.spec.examples, ""
         if self.isVisible() and self._request() != self._asked:
@@ -187,7 +191,7 @@ class CorpusPage(PanelPage):
     def _start(self, request: tuple[Any, ...]) -> None:
         data = self._source or self.inspection.spec.default_data
         self.data.setText(data)
-        device = [self.engine.device] if request[0] is jobs.evaluation else []
+        device = [] if request[0] in (searching, scoring) else [self.engine.device]
         older, self.job = self.job, Job(f"Scoring {Path(data).name}", *request, *device)
         if older:
             older.cancel()

@@ -110,6 +110,10 @@ class CorpusTable(QTableView):
                 self._sample += list(event.rows)[:_SAMPLE]
                 self.fit_columns()
         else:
+            if content.columns not in ((), event.columns):  # the same items, with a second model
+                current = self._current
+                self.clear()
+                self._current = current
             content.rows += event.rows
             self.inputs += event.inputs
             texts = [at for at, column in enumerate(event.columns) if column.kind == "text"]

@@ -10,8 +10,8 @@ from scipy import ndimage
 from torch import Tensor
 from torch.nn import functional
 
-from groundtree.engine.errors import InputError, quote
-from groundtree.engine.events import Inspected
+from groundtree.engine.errors import InputError, helped_by, quote
+from groundtree.engine.events import Inspected, Verdict
 from groundtree.engine.labs.agent.evaluation import EpisodeRecord, play_batch, worlds_of
 from groundtree.engine.labs.agent.network import (
     CELL,
@@ -44,6 +44,7 @@ _LARGE_SIDE, _ICON_SIDE = 9 * SIDE, 192
 _KEYS = "WQEADS"
 _SECONDS_A_STEP = 0.25
 _SALIENCY_CELL = 2
+_PLAIN_EPISODE = "red ladder"
 
 
 @lru_cache(maxsize=256)  # driving by keyboard asks for the same beginning again and again
@@ -115,10 +116,28 @@ def _summary(episode: EpisodeRecord, rival: Inspected | None) -> str:
     return summary + (f" · The other agent: {rival.summary.split(' · ')[0]}" if rival else "")
 
 
+def _verdict(episode: EpisodeRecord) -> Verdict:
+    """An instruction that fits no object has no right answer."""
+    scene, steps = episode.script.scene, len(episode.actions)
+    fitting = [scene.things[at].name for at in referents(episode.script.words(steps - 1), scene)]
+    text = scene.things[episode.touched].name if episode.touched >= 0 else "ran out of time"
+    if not fitting:
+        return Verdict(text, "plain", "the instruction fits no object")
+    if episode.succeeded:
+        return Verdict(text, "right", f"touched at step {steps}")
+    return Verdict.of(text, False, f"the {fitting[0]}")
+
+
+def _lexicon() -> dict[str, Result]:
+    """Return the words that the agent knows, with a plain episode to compose them in."""
+    return {"compose": InstructionLexicon(read_script(_PLAIN_EPISODE), (next(iter(ACTIONS)),), 0)}
+
+
 def inspect_episode(
     network: AgentNetwork, query: Query, options: AgentOptions, rival: Inspected | None
 ) -> Inspected:
-    script, shown = read_script(query.text, options.objects), _overlay_name(options.overlay)
+    with helped_by(_lexicon):
+        script, shown = read_script(query.text, options.objects), _overlay_name(options.overlay)
     if options.instruction == "other":
         raise InputError("instruction=other is for scoring many episodes; here, type another one")
     greedy, forced = options.actions == "likeliest", _action_ids(query.moves)
@@ -160,4 +179,7 @@ def inspect_episode(
         ),
         "compose": InstructionLexicon(*common),
     }
-    return Inspected(results, _summary(episode, rival), query.text, opens_at=0)
+    summary, verdict = _summary(episode, rival), _verdict(episode)
+    return Inspected(
+        results, summary, query.text, opens_at=0, verdict=verdict, joint=("map", "compose")
+    )

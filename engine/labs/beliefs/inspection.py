@@ -8,7 +8,7 @@ import numpy as np
 import torch
 
 from groundtree.engine.errors import InputError, quote, some
-from groundtree.engine.events import Inspected
+from groundtree.engine.events import Inspected, Verdict
 from groundtree.engine.labs.beliefs.data.stories import Question, Story, parse_story, words_of
 from groundtree.engine.labs.beliefs.encoding import EncodedStory
 from groundtree.engine.labs.beliefs.network import StoryNetwork
@@ -198,4 +198,7 @@ def inspect_story(network: StoryNetwork, query: Query, rival: Inspected | None) 
     }
     # A question that the user did not write is shown.
     summary = _summary(answers) if question.place else f"{question.text} {_summary(answers)}"
-    return Inspected(results, summary, query.text, right[-1], distribution.answer)
+    answer, gold = distribution.answer, right[-1]
+    probability = distribution.probability(answers.steps, answer)
+    verdict = Verdict.of(answer, answer == gold if gold else None, gold, probability)
+    return Inspected(results, summary, query.text, gold, answer, verdict=verdict, joint=(*results,))

@@ -3,12 +3,13 @@
 from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from random import Random
 from statistics import fmean
 from typing import Any, NamedTuple
 
-from groundtree.engine.errors import InputError, counted
+from groundtree.engine.errors import InputError, counted, helped_by
 from groundtree.engine.events import Event, Note, Progress
 from groundtree.engine.labs.grounding import scoring
 from groundtree.engine.labs.grounding.data.splits import unseen_part
@@ -25,6 +26,7 @@ from groundtree.engine.labs.grounding.worlds.tasks import (
     save_world,
 )
 from groundtree.engine.model import Model, Query
+from groundtree.engine.results import Result
 from groundtree.engine.runs.folder import Run
 from groundtree.engine.training.epochs import EpochTrainer
 
@@ -107,11 +109,20 @@ class OutcomeModel[Options: TaskOptions](Model):
         """`world` is that of the data, whose database or maps may not be the model's own."""
 
     def example(self, query: Query) -> WorldExample:
-        utterance = read_input(query.text, query.gold)
-        try:
-            return self.world.example(utterance)
-        except InputError as error:
-            raise InputError(f"{error} (this model's world is {self.world.name})") from None
+        with helped_by(self._world_at_start):
+            utterance = read_input(query.text, query.gold)
+            try:
+                return self.world.example(utterance)
+            except InputError as error:
+                raise InputError(f"{error} (this model's world is {self.world.name})") from None
+
+    def _world_at_start(self) -> dict[str, Result]:
+        """Return a picture of the world, if it has things to act on and a usual start."""
+        with suppress(InputError):
+            if self.world.has_actions:
+                example = WorldExample("", self.world.read_start(""), None)
+                return {"world": self.world.picture(example, ())}
+        return {}
 
     def read_data(self, data: str, options: Options, seed: int) -> WorldData:
         forms, fresh_seed = data in (POD_BAY, PROBES), f"fresh {seed}"

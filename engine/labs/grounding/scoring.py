@@ -11,6 +11,9 @@ from groundtree.engine.labs.grounding.inputs import Utterance
 from groundtree.engine.results import Column, Row, Table
 from groundtree.engine.tasks.streaming import stream_csv, stream_listing
 
+# Each of the semantic parser's views, with the reading policy's that plays the same part.
+POLICY_VIEWS = {"candidates": "policy", "words": "cursor", "weights": "values"}
+
 _COLUMNS = tuple(map(Column, ("text", "answer", "right answer", "meaning", "kind")))
 
 

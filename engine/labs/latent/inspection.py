@@ -28,6 +28,7 @@ from groundtree.engine.settings import build
 from groundtree.engine.tasks.classification.scoring import Floats
 from groundtree.engine.tasks.classification.settings import ClassifierOptions
 from groundtree.engine.tasks.classification.typed_input import bracketed, plain_text, typed_text
+from groundtree.engine.tasks.versus.views import names_of
 from groundtree.engine.trees.binary import agreement
 
 _MOST_IN_GALLERY = 6
@@ -174,7 +175,7 @@ class TreeModel(EncoderModel):
         if rival and isinstance(other := rival.results["tree"], MergeTree):
             if other.words != words:
                 raise InputError(f"{query.compare} divides this input into other tokens")
-            results["versus"] = above(other, (query.model, query.compare))
+            results["versus"] = above(other, names_of(query))
         if self.has_galleries and len(words) <= _MOST_TOKENS_FOR_GALLERY:
             results |= self._galleries(encoded, tree)
         before = EncodedInput(self.network, parsed, side).probs if forced else None
@@ -184,4 +185,12 @@ class TreeModel(EncoderModel):
             summary += f", on {PARSER}'s parse"
         text, with_gold = plain_text(item), typed_text(item, task)
         answer = bracketed(words, tree.order)
-        return Inspected(results, summary, text, "" if with_gold == text else with_gold, answer)
+        return Inspected(
+            results,
+            summary,
+            text,
+            "" if with_gold == text else with_gold,
+            answer,
+            verdict=self.verdict(encoded.probs, item.label),
+            joint=("versus", "prediction"),
+        )

@@ -7,19 +7,20 @@ from pathlib import Path
 from groundtree.engine.corpora.tokenize import split_sentences
 from groundtree.engine.corpora.treebank import is_tree, parse_typed
 from groundtree.engine.errors import InputError, counted, some
-from groundtree.engine.events import Inspected
+from groundtree.engine.events import Inspected, Verdict
 from groundtree.engine.labs.parsing.data import Words
 from groundtree.engine.labs.parsing.settings import MAX_WORDS, InputOptions
 from groundtree.engine.model import Query
 from groundtree.engine.normalization import normalize_text
 from groundtree.engine.results import Comparison, ParseTree, Result
-from groundtree.engine.trees.scoring import PROTOCOLS, first_difference, match_brackets
+from groundtree.engine.trees.scoring import PROTOCOLS, Counts, first_difference, match_brackets
 from groundtree.engine.trees.tree import Tree, unescape
 
 # A model's tree, its other results by view, and a line on the tree's probability.
 ParseResults = tuple[ParseTree, dict[str, Result], str]
 
 _MAX_CHARACTERS = 200_000
+_MOST_CHILDREN = 8
 
 
 def check_length(words: Sequence[str], place: str = "") -> None:
@@ -48,6 +49,28 @@ def _read_input(query: Query, options: InputOptions) -> tuple[Words, list[Tree]]
     return words, trees
 
 
+def _top_rule(tree: Tree) -> str:
+    """Return the highest rule that branches, such as S → NP VP, which outlines the parse."""
+    depth, children = 0, list[str]()
+    whole = [span for span in tree.spans if span.end - span.start == len(tree.words)]
+    for visit, index in tree.walk():
+        if visit != "close" and depth == len(whole):
+            is_word = visit == "word"
+            children.append(tree.plain_words[index] if is_word else tree.spans[index].label)
+        depth += {"open": 1, "word": 0, "close": -1}[visit]
+    if len(children) > _MOST_CHILDREN:
+        children[_MOST_CHILDREN - 1 :] = ["…"]
+    return f"{whole[-1].label} → {' '.join(children)}" if whole else " ".join(children)
+
+
+def _scored(counts: Counts) -> Verdict:
+    text = f"F1 {100 * counts.f1:.1f}"
+    missed, extra = counts.gold - counts.matching, counts.predicted - counts.matching
+    if missed or extra:
+        return Verdict(text, "wrong", f"{counted(missed, 'gold bracket')} missed, {extra} extra")
+    return Verdict(text, "right", "every bracket matches")
+
+
 def inspect_sentence(
     parse: Callable[[Words], ParseResults],
     query: Query,
@@ -68,6 +91,7 @@ def inspect_sentence(
 
     tree, read_as, summaries = parse_tree.tree, parse_tree.read_as, [summary]
     tree_results: dict[str, Result] = {"tree": parse_tree}
+    verdict = Verdict(_top_rule(tree), "plain")
     references = {"gold": (given[0], "gold")} if given else {}
     if rival and isinstance(other := rival.results["tree"], ParseTree):
         references["versus"] = other.tree, Path(query.compare).name
@@ -79,6 +103,8 @@ def inspect_sentence(
         if not match.skipped:
             f1 = 100 * match.counts.f1
             summaries.append(f"F1 {f1:.1f} against {reference_name} ({protocol.name})")
+            if view == "gold":
+                verdict = _scored(match.counts)
     if unknown := list(compress(tree.plain_words, read_as)):
         summaries.append(f"unknown: {some(list(dict.fromkeys(unknown)))}")
     return Inspected(
@@ -87,4 +113,6 @@ def inspect_sentence(
         " ".join(tree.plain_words) if given else query.text,
         given[0].brackets() if given else "",
         tree.brackets(),
+        verdict=verdict,
+        joint=("versus", "tree", "gold") if len(given) == 2 else ("versus",),
     )

@@ -12,7 +12,7 @@ from groundtree.engine import catalog
 from groundtree.engine.corpora import toy_english
 from groundtree.engine.corpora.labelled import holds_labels
 from groundtree.engine.errors import InputError, some
-from groundtree.engine.events import Event, Inspected, Note, Progress
+from groundtree.engine.events import Event, Inspected, Note, Progress, Verdict
 from groundtree.engine.labs.sentences import evaluation, inspection
 from groundtree.engine.labs.sentences.data.corpus import detokenize, read_corpus
 from groundtree.engine.labs.sentences.data.relatedness import holds_relatedness
@@ -95,12 +95,25 @@ class SentenceEncoderModel[Network: SentenceEncoder](NeuralModel[Any, Network]):
         results["neighbours"] = inspection.neighbours(encoders, sentences[0], options)
         task_results, summary = self.task_results(query, sentences, options)
         results |= task_results
-        summary = summary or f"Nearest: “{results['neighbours'].table().rows[0][2]}”"
+        _, cosine, nearest, *_ = results["neighbours"].table().rows[0]
+        verdict = Verdict(
+            str(nearest), "plain", f"the nearest sentence, at a cosine of {cosine:.2f}"
+        )
+        summary = summary or f"Nearest: “{nearest}”"
         if encoder.lexicon and (unknown := encoder.lexicon.unknown_words(sum(sentences, ()))):
             summary += f"  ·  Unknown: {some(unknown)}"
         middle = results["path"].steps // 2 if "path" in results else None
         make_map = partial(inspection.sentence_map, encoder, sentences, options)
-        return Inspected(results, summary, query.text, opens_at=middle, later={"map": make_map})
+        return Inspected(
+            results,
+            summary,
+            query.text,
+            opens_at=middle,
+            later={"map": make_map},
+            verdict=verdict,
+            # An autoencoder draws its rival's path and samples itself.
+            joint=("neighbours", *(("path", "samples") if "samples" in results else ())),
+        )
 
     def predict(self, data: str, options: EncoderOptions) -> Iterator[Event]:
         yield Progress(0, 0, "reading the data")

@@ -134,4 +134,5 @@ class PairModel(NeuralClassifier[PairSettings, PairNetwork]):
             results["gates"] = Matrix(names, hypothesis, gates, *titles, limit=1)
         if unknown := self.network.lexicon.unknown_words(premise + hypothesis):
             summary += f". Unknown: {some(unknown)}"
-        return Inspected(results, summary, plain_text(item))
+        verdict = self.verdict(probs[-1], "")
+        return Inspected(results, summary, plain_text(item), verdict=verdict, joint=("prediction",))

@@ -10,7 +10,7 @@ from groundtree.engine.corpora.stimuli import SUFFIXES, Sentence
 from groundtree.engine.corpora.table_path import split_table_name
 from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.errors import InputError, counted, quote, some
-from groundtree.engine.events import Inspected, Report, run_to_end
+from groundtree.engine.events import Inspected, Report, Verdict, run_to_end
 from groundtree.engine.labs.syntax.results import (
     BeamParse,
     Expectation,
@@ -20,7 +20,7 @@ from groundtree.engine.labs.syntax.results import (
     ParseBeams,
     Surprisals,
 )
-from groundtree.engine.labs.syntax.typed_input import as_typed, typed_sentences
+from groundtree.engine.labs.syntax.typed_input import as_typed, starred, typed_sentences
 from groundtree.engine.model import Query
 from groundtree.engine.results import Column, Result, Row, Table
 from groundtree.engine.results.matrix import Matrix
@@ -40,6 +40,7 @@ from groundtree.engine.surprisal.report import NamedModel
 from groundtree.engine.surprisal.scoring import SHIPPED, Scorer, item_input
 
 _TOP_WORDS, _UNITS_SHOWN = 8, 12
+_MOST_WORDS_NAMED = 3
 _SLOW = "rnng"
 _REPORT_VIEWS = {"Means": "conditions", "Regions": "regions", "Pairs": "pairs"}
 
@@ -136,11 +137,31 @@ def _opening_step(surprisals: Surprisals) -> int:
     return 1 + int(np.argmax([x or 0 for x in surprisals.tracks[0].bits[surprisals.chosen]]))
 
 
+def _verdict(surprisals: Surprisals, stars: list[bool]) -> Verdict:
+    """Return the first model's most surprising word, or the sentence that it prefers."""
+    sentences, rows = surprisals.sentences, surprisals.tracks[0].bits
+    if len(sentences) == 1:
+        most, word = max(zip((x or 0 for x in rows[0][:-1]), sentences[0], strict=False))
+        return Verdict(f"most surprised by “{word}”", "plain", f"{most:.1f} bits")
+    totals = np.array([sum(filter(None, row[:-1])) for row in rows])  # as in the table of totals
+    best = int(totals.argmin())
+    shared = set(sentences[0]).intersection(*sentences)
+    own = [word for word in sentences[best] if word not in shared]
+    name = f"“{' '.join(own)}”" if 0 < len(own) <= _MOST_WORDS_NAMED else f"sentence {best + 1}"
+    share = 1 / np.exp2(totals[best] - totals).sum()
+    if len(set(stars)) < 2:
+        return Verdict.of(f"prefers {name}", probability=float(share))
+    right = f"sentence {stars.index(False) + 1}"
+    return Verdict.of(f"prefers {name}", not stars[best], right, float(share))
+
+
 def describe_unknown(words: list[str]) -> str:
     return f"unknown: {some(list(dict.fromkeys(words)))}" if words else "no unknown words"
 
 
-def _inspect_sentences(scorer: Scorer, sentences: list[Sentence], chosen: int) -> Inspected:
+def _inspect_sentences(
+    scorer: Scorer, sentences: list[Sentence], stars: list[bool], chosen: int
+) -> Inspected:
     if not 0 <= chosen < len(sentences):
         raise InputError(
             f"the input has {counted(len(sentences), 'sentence')}, so that one cannot be chosen"
@@ -176,7 +197,14 @@ def _inspect_sentences(scorer: Scorer, sentences: list[Sentence], chosen: int) -
     facts += counted(len(tokens) - 1, "token"), describe_unknown(unknown)
     if scorer.warning:
         facts.append(scorer.warning)
-    return Inspected(results, " · ".join(facts), "", opens_at=_opening_step(surprisals))
+    return Inspected(
+        results,
+        " · ".join(facts),
+        "",
+        opens_at=_opening_step(surprisals),
+        verdict=_verdict(surprisals, stars),
+        joint=(*results, *_REPORT_VIEWS.values()),
+    )
 
 
 def _is_data_path(text: str) -> bool:
@@ -191,6 +219,12 @@ def _is_data_path(text: str) -> bool:
     return is_table or (text.endswith("/") and " " not in text and len(text) > 1)
 
 
+def _lstm_shown(inspected: Inspected) -> str:
+    """Return the caption that says whose units are shown, as there is room for one LSTM's only."""
+    units = inspected.results["units"]
+    return units.caption if isinstance(units, Matrix) else ""
+
+
 def preview_text(
     name: str, model: LanguageModel, query: Query, options: SurprisalOptions
 ) -> Inspected | None:
@@ -203,7 +237,11 @@ def preview_text(
 
 
 def inspect_text(
-    name: str, model: LanguageModel, query: Query, options: SurprisalOptions
+    name: str,
+    model: LanguageModel,
+    query: Query,
+    options: SurprisalOptions,
+    rival: Inspected | None = None,
 ) -> Inspected:
     text, report, is_data = query.text, None, _is_data_path(query.text)
     scorer = Scorer(name, model, options, "cpu", () if is_data else SHIPPED, query.compare)
@@ -212,8 +250,11 @@ def inspect_text(
         report, text = run_to_end(scorer.summarizing(design)).report(), item_input(design, 0)
         report = replace(report, headline=" · ".join([report.headline, *notes]))
     sentences = typed_sentences(text, tokenizing=options.tokenize != "no")
-    inspected = _inspect_sentences(scorer, sentences, query.choice)
+    inspected = _inspect_sentences(scorer, sentences, starred(text), query.choice)
     inspected = replace(inspected, text=as_typed(query.text))
+    if rival and _lstm_shown(rival) not in ("", _lstm_shown(inspected)):
+        joint = tuple(view for view in inspected.joint if view != "units")
+        inspected = replace(inspected, joint=joint)
     return _with_report(inspected, report) if report else inspected
 
 
@@ -225,4 +266,7 @@ def _with_report(inspected: Inspected, report: Report) -> Inspected:
     results["totals"] = (
         report.results.get("Effects") or report.results.get("Models") or inspected.results["totals"]
     )
-    return replace(inspected, results=inspected.results | results, summary=report.headline)
+    accuracy = report.metrics.get("accuracy")
+    verdict = Verdict(f"{accuracy:.1%} right", "plain") if isinstance(accuracy, float) else None
+    results = inspected.results | results
+    return replace(inspected, results=results, summary=report.headline, verdict=verdict)

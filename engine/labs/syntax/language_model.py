@@ -52,7 +52,7 @@ class SequentialLanguageModel(Model, LanguageModel):
     def inspect(
         self, query: Query, options: SurprisalOptions, rival: Inspected | None
     ) -> Inspected:
-        return inspect_text(name_of_run(self.run), self, query, options)
+        return inspect_text(name_of_run(self.run), self, query, options, rival)
 
     def preview(self, query: Query, options: SurprisalOptions) -> Inspected | None:
         return preview_text(name_of_run(self.run), self, query, options)

@@ -12,7 +12,7 @@ from groundtree.engine.corpora.judgements import Judgements, read_judgements
 from groundtree.engine.corpora.stimuli import Stimulus
 from groundtree.engine.corpora.vocabulary import Vocabulary
 from groundtree.engine.errors import InputError, counted
-from groundtree.engine.events import Event, Inspected, Metrics, Note, Report
+from groundtree.engine.events import Event, Inspected, Metrics, Note, Report, Verdict
 from groundtree.engine.labs.syntax.data import Words, describe_unlabelled
 from groundtree.engine.labs.syntax.inspection import describe_unknown
 from groundtree.engine.labs.syntax.models.slor import (
@@ -23,7 +23,7 @@ from groundtree.engine.labs.syntax.models.slor import (
 )
 from groundtree.engine.labs.syntax.results import Rating, Ratings
 from groundtree.engine.labs.syntax.settings import AcceptabilityOptions
-from groundtree.engine.labs.syntax.typed_input import as_typed, typed_sentences
+from groundtree.engine.labs.syntax.typed_input import as_typed, starred, typed_sentences
 from groundtree.engine.model import Model, Query
 from groundtree.engine.results import Column, Row, Table
 from groundtree.engine.results.bars import Histogram, Histograms
@@ -103,6 +103,16 @@ def _report(rated: Sequence[_RatedStimulus]) -> Report:
     )
 
 
+def _verdict(ratings: list[float], stars: list[bool]) -> Verdict:
+    """Return each sentence's label. The least certain of them says how sure the model is."""
+    labels = ["acceptable" if rating > 0.5 else "unacceptable" for rating in ratings]
+    text = ", ".join(f"{n}: {label}" for n, label in enumerate(labels, 1))
+    certainty = min(max(rating, 1 - rating) for rating in ratings)
+    # Once one sentence has a star, those without count as acceptable.
+    is_right = [rating <= 0.5 for rating in ratings] == stars if any(stars) else None
+    return Verdict.of(text if len(labels) > 1 else labels[0], is_right, probability=certainty)
+
+
 class RatingModel(Model):
     """A subclass sets `run` and `vocabulary`, and implements `ratings`."""
 
@@ -150,6 +160,8 @@ class RatingModel(Model):
             {"rating": Ratings(rated), "scores": Table(columns, tuple(rows), caption)},
             f"rated {', '.join(f'{x.rating:.2f}' for x in rated)} · {describe_unknown(unknown)}",
             as_typed(query.text),
+            verdict=_verdict([x.rating for x in rated], starred(query.text)),
+            joint=("scores",),
         )
 
     def _rate_all(self, data: Judgements) -> Iterator[_RatedStimulus]:

@@ -20,8 +20,7 @@ def _expand_alternatives(text: str) -> list[str]:
     return ["".join(chosen) for chosen in islice(product(*choices), _MAX_SENTENCES + 1)]
 
 
-def typed_sentences(text: str, *, tokenizing: bool = True) -> list[Sentence]:
-    """Parse typed input. Several lines are a sentence each, and a leading * is not scored."""
+def _lines(text: str, tokenizing: bool) -> list[str]:
     if len(text) > _MAX_CHARACTERS:
         raise InputError(f"the input is longer than {_MAX_CHARACTERS:,} characters; use a file")
     lines = text.split("\n")
@@ -30,7 +29,18 @@ def typed_sentences(text: str, *, tokenizing: bool = True) -> list[Sentence]:
         marked = (sentence.split("|") for part in parts for sentence in _expand_alternatives(part))
         join = join_as_written if tokenizing else " ".join
         lines = [join(map(str.strip, regions)) for regions in marked]
-    lines = [JUDGEMENT_MARK.sub("", line) for line in lines if line.strip()] or [""]
+    return [line for line in lines if line.strip()] or [""]
+
+
+def starred(text: str) -> list[bool]:
+    """Return whether each typed sentence is marked as ungrammatical."""
+    marks = map(JUDGEMENT_MARK.match, _lines(text, tokenizing=True))
+    return [bool(mark and "*" in mark[0]) for mark in marks]
+
+
+def typed_sentences(text: str, *, tokenizing: bool = True) -> list[Sentence]:
+    """Parse typed input. Several lines are a sentence each, and a leading * is not scored."""
+    lines = [JUDGEMENT_MARK.sub("", line) for line in _lines(text, tokenizing)]
     if len(lines) > _MAX_SENTENCES:
         raise InputError(f"more than {_MAX_SENTENCES} sentences; put them in a file, for Corpus")
     regions = ([Region("", words_in(line), {})] for line in lines)

@@ -15,7 +15,16 @@ from groundtree.engine.corpora.labelled import (
     without,
 )
 from groundtree.engine.errors import InputError, counted
-from groundtree.engine.events import Event, Inspected, Listed, Output, Progress, Scored, run_to_end
+from groundtree.engine.events import (
+    Event,
+    Inspected,
+    Listed,
+    Output,
+    Progress,
+    Scored,
+    Verdict,
+    run_to_end,
+)
 from groundtree.engine.model import Model, Phrases, Query
 from groundtree.engine.results import Column, Row
 from groundtree.engine.results.bars import BarRow, Bars
@@ -38,6 +47,7 @@ from groundtree.engine.tasks.classification.typed_input import (
     typed_text,
 )
 from groundtree.engine.tasks.streaming import stream_listing
+from groundtree.engine.tasks.versus.views import names_of
 from groundtree.engine.trees.binary import spans_of
 
 _GENERATED_COUNT, _GENERATED_LONGEST = 1000, 1000
@@ -101,9 +111,7 @@ class ClassifierModel(Model):
         if rival and isinstance(other := rival.results["prediction"], Bars):
             theirs = {row.label: row.values[0] for row in other.rows}
             rows = tuple(replace(row, values=(*row.values, theirs.get(row.label))) for row in rows)
-            bars = replace(
-                bars, series=(Path(query.model).name, Path(query.compare).name), rows=rows
-            )
+            bars = replace(bars, series=names_of(query), rows=rows)
         label = labels[probs.argmax()]
         summary = f"Predicts {label} (p = {probs.max():.3f})"
         if gold:
@@ -111,6 +119,10 @@ class ClassifierModel(Model):
         if before is not None:
             summary += f"; {labels[before.argmax()]} (p = {before.max():.3f}) without your moves"
         return bars, summary
+
+    def verdict(self, probs: Floats, gold: str) -> Verdict:
+        label = self.predictor.inventory.labels[probs.argmax()]
+        return Verdict.of(label, label == gold if gold else None, gold, float(probs.max()))
 
     def inspect(
         self, query: Query, options: ClassifierOptions, rival: Inspected | None
@@ -127,7 +139,13 @@ class ClassifierModel(Model):
         axes = "label", "last token", "probability"
         matrix = Matrix(rows, columns, probs.T[shown], *axes, limit=1)
         bars, summary = self.prediction(probs[-1], item.label, query, rival)
-        return Inspected({"prefixes": matrix, "prediction": bars}, summary, plain_text(item))
+        return Inspected(
+            {"prefixes": matrix, "prediction": bars},
+            summary,
+            plain_text(item),
+            verdict=self.verdict(probs[-1], item.label),
+            joint=("prediction",),
+        )
 
     def _labels_as_in_training(self, data: str, needs_labels: bool) -> str:
         """Return the run's own setting `labels`, if it explains every label of the data."""

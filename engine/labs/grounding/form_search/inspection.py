@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from groundtree.engine.errors import InputError, counted
-from groundtree.engine.events import Inspected
+from groundtree.engine.events import Inspected, Verdict
 from groundtree.engine.labs.grounding import scoring
 from groundtree.engine.labs.grounding.calculus.notation import show
 from groundtree.engine.labs.grounding.form_search.beam_search import Decoding
@@ -122,11 +122,21 @@ def inspect_updates(
     outcome, predicted = parser.outcome(first.ranked[0]), parser.form(sentence, first.ranked[0])
     goal = world.show_goal(example)
     answer = world.show_outcome(outcome)
+    is_right = outcome == example.outcome if goal else None
     parts = (
         f"{show_form(predicted)} ⇒ {answer}",
-        scoring.correctness(outcome == example.outcome if goal else None, goal),
+        scoring.correctness(is_right, goal),
         "" if goal else "add => and the outcome to see it learn",
         "no candidate gets there" if goal and not first.best_right else "",
         f"step through {counted(updates, 'update')}" if updates else "",
     )
-    return Inspected(results, scoring.summary(parts, rival), query.text, goal, answer, opens_at=0)
+    return Inspected(
+        results,
+        scoring.summary(parts, rival),
+        query.text,
+        goal,
+        answer,
+        opens_at=0,
+        verdict=Verdict.of(answer, is_right, goal),
+        counterparts=scoring.POLICY_VIEWS,
+    )

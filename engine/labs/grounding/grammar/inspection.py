@@ -84,7 +84,9 @@ def _rules_used(node: MeaningNode) -> set[str]:
     return {node.rule}.union(*map(_rules_used, daughters))
 
 
-def grammar_listings(grammar: SemanticGrammar, chosen: MeaningNode, text: str) -> dict[str, Result]:
+def grammar_listings(
+    grammar: SemanticGrammar, chosen: MeaningNode | None, text: str
+) -> dict[str, Result]:
     """List the rules and sets, with those in use first. A click copies a line to the input."""
 
     def copy_request(name: str, sign: str, definition: str) -> Request:
@@ -98,7 +100,7 @@ def grammar_listings(grammar: SemanticGrammar, chosen: MeaningNode, text: str) -
             headings, tuple(lines), tuple(copy_request(n, sign, body) for n, body in lines)
         )
 
-    shapes, names = _rules_used(chosen), free_names(chosen.meaning)
+    shapes, names = (_rules_used(chosen), free_names(chosen.meaning)) if chosen else ((), ())
     rules = sorted(grammar.rules, key=lambda rule: rule.shape not in shapes)
     sets = sorted(grammar.sets.items(), key=lambda item: item[0] not in names)
     meanings = [(rule.shape, show(rule.meaning) if rule.meaning else "") for rule in rules]

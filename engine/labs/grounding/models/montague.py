@@ -18,8 +18,8 @@ from groundtree.engine.corpora.folders import data_files
 from groundtree.engine.corpora.letters import LETTERS
 from groundtree.engine.corpora.read_log import log_count
 from groundtree.engine.corpora.text import read_text
-from groundtree.engine.errors import InputError, quote
-from groundtree.engine.events import Event, Inspected, Note
+from groundtree.engine.errors import InputError, helped_by, quote
+from groundtree.engine.events import Event, Inspected, Note, Verdict
 from groundtree.engine.files import write_file
 from groundtree.engine.labs.grounding import scoring
 from groundtree.engine.labs.grounding.calculus.notation import read_term, show
@@ -132,8 +132,10 @@ class Montague(Model):
         return grammar
 
     def inspect(self, query: Query, options: GrammarOptions, rival: Inspected | None) -> Inspected:
-        sentence, choice = read_input(query.text, query.gold), query.choice
-        grammar, nodes = _analyse(sentence.text, self._grammar(options), options.typed)
+        given, choice = self._grammar(options), query.choice
+        with helped_by(lambda: grammar_listings(given, None, query.text.partition("=>")[0])):
+            sentence = read_input(query.text, query.gold)
+            grammar, nodes = _analyse(sentence.text, given, options.typed)
         if choice >= len(nodes):
             count = "is only 1" if len(nodes) == 1 else f"are {len(nodes)}"
             raise InputError(f"there is no reading {choice + 1}; there {count}")
@@ -143,12 +145,15 @@ class Montague(Model):
         listing = FormulaList(("value", "reading"), lines, chosen=choice)
         results = {"tree": tree, "reductions": rewriting, "readings": listing}
         results |= grammar_listings(grammar, nodes[choice], sentence.text)
+        is_right, gold = _is_right(answer, sentence.gold), sentence.gold or ""
         parts = (
             f"reading {choice + 1} of {len(nodes)}" if len(nodes) > 1 else "",
             f"{meaning} ⇒ {value}" if value else meaning,
-            scoring.correctness(_is_right(answer, sentence.gold), sentence.gold or ""),
+            scoring.correctness(is_right, gold),
         )
-        return Inspected(results, scoring.summary(parts, rival), query.text, answer=answer)
+        verdict = Verdict.of(answer if gold else value or meaning, is_right, gold)
+        summary = scoring.summary(parts, rival)
+        return Inspected(results, summary, query.text, answer=answer, verdict=verdict)
 
     def predict(self, data: str, options: GrammarOptions) -> Iterator[Event]:
         sentences, grammar = _read_sentences(data), self._grammar(options)

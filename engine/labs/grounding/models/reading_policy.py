@@ -23,7 +23,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundtree.engine.errors import InputError, quote, some
-from groundtree.engine.events import Inspected
+from groundtree.engine.events import Inspected, Verdict
 from groundtree.engine.labs.grounding import scoring
 from groundtree.engine.labs.grounding.inputs import stem
 from groundtree.engine.labs.grounding.outcome_supervision import (
@@ -314,13 +314,22 @@ class ReadingPolicy(OutcomeModel[TaskOptions]):
 
         outcome = world.outcome(worlds[-1])
         answer, gold = world.show_outcome(outcome), world.show_goal(example)
+        is_right = outcome == example.outcome if gold else None
         parts = (
             f"Outcome: {answer}",
-            scoring.correctness(outcome == example.outcome if gold else None, gold),
+            scoring.correctness(is_right, gold),
             "" if episode.is_finished(states[-1]) else "it ran out of time",
         )
-        summary = scoring.summary(parts, rival)
-        return Inspected(results, summary, query.text, gold, answer, opens_at=0)
+        return Inspected(
+            results,
+            scoring.summary(parts, rival),
+            query.text,
+            gold,
+            answer,
+            opens_at=0,
+            verdict=Verdict.of(answer, is_right, gold),
+            counterparts={own: other for other, own in scoring.POLICY_VIEWS.items()},
+        )
 
 
 def _gloss(policy: LinearPolicy, episode: Episode, state: ReaderState) -> Gloss:

@@ -24,7 +24,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy, binary_cross_entropy_with_logits
 
-from groundtree.engine.errors import InputError, some
+from groundtree.engine.errors import InputError, helped_by, some
 from groundtree.engine.events import Event, Inspected, Note
 from groundtree.engine.labs.grounding import scoring
 from groundtree.engine.labs.grounding.calculus.notation import show
@@ -53,7 +53,9 @@ from groundtree.engine.labs.grounding.settings import SCENES, SceneOptions, Scen
 from groundtree.engine.model import Query
 from groundtree.engine.nn.functions import pad_stack
 from groundtree.engine.runs.folder import Run
+from groundtree.engine.tasks.word_list import word_list
 from groundtree.engine.training.neural import NeuralModel, NeuralTrainer
+from groundtree.engine.world.lexicon import VOCABULARY
 
 VOCABULARY_FILE = "inventory.json"
 _HIDDEN, _PARSE_BATCH_SIZE = 128, 50
@@ -218,8 +220,9 @@ class SceneParser(NeuralModel[SceneSettings, LSPNetwork]):
         return {position: tokens[position][0] for position, word_id in ids if word_id == UNKNOWN}
 
     def inspect(self, query: Query, options: SceneOptions, rival: Inspected | None) -> Inspected:
-        example = scene_example(read_input(query.text, query.gold))
-        (parse,) = parse_scenes(self.network, [example])
+        with helped_by(lambda: {"database": word_list(VOCABULARY[1:], "Words for a scene")}):
+            example = scene_example(read_input(query.text, query.gold))
+            (parse,) = parse_scenes(self.network, [example])
         return inspect_parse(example, parse, self._unknown_words(example), query, rival)
 
     def _answers(self, examples: Sequence[SceneExample]) -> Iterator[ScoredAnswer]:

@@ -6,7 +6,7 @@ from random import Random
 import numpy as np
 
 from groundtree.engine.errors import some
-from groundtree.engine.events import Inspected
+from groundtree.engine.events import Inspected, Verdict
 from groundtree.engine.labs.grounding import scoring
 from groundtree.engine.labs.grounding.calculus.notation import show, show_tuples
 from groundtree.engine.labs.grounding.data import referring_scenes
@@ -88,10 +88,13 @@ def inspect_parse(
     }
     predicted, target = parse.denotation(), example.denotation
     answer, gold = observed.show(predicted), example.utterance.gold or ""
+    is_right = None if target is None else predicted == target
     names = [f"{i + 1} ({observed.things[i]})" for i in sorted(predicted) if observed.scene]
     parts = (
         f"“{example.text}” denotes {', '.join(names) or answer}",
-        scoring.correctness(None if target is None else predicted == target, gold),
+        scoring.correctness(is_right, gold),
         f"it does not know {some(list(unknown.values()))}" if unknown else "",
     )
-    return Inspected(results, scoring.summary(parts, rival), query.text, gold, answer)
+    verdict = Verdict.of(", ".join(names) or answer, is_right, gold)
+    summary = scoring.summary(parts, rival)
+    return Inspected(results, summary, query.text, gold, answer, verdict=verdict)

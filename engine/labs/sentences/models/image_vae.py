@@ -8,7 +8,7 @@ decoder are MLPs. Ours are CNNs, and β is annealed from 0 to 1. A batch has B i
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,8 +18,8 @@ from torch import Tensor, nn
 from groundtree.engine import catalog
 from groundtree.engine.corpora.sampling import BucketSampler
 from groundtree.engine.corpora.splits import hold_out
-from groundtree.engine.errors import InputError, counted
-from groundtree.engine.events import Event, Inspected, Progress, Report
+from groundtree.engine.errors import InputError, counted, helped_by
+from groundtree.engine.events import Event, Inspected, Progress, Report, Verdict
 from groundtree.engine.labs.sentences.data.caption_scenes import SIDE
 from groundtree.engine.labs.sentences.data.images import Pixels, read_images, typed_image
 from groundtree.engine.labs.sentences.latent_space import (
@@ -37,7 +37,10 @@ from groundtree.engine.nn.functions import on_device
 from groundtree.engine.results import Column, Result, Row
 from groundtree.engine.runs.folder import Data
 from groundtree.engine.tasks.streaming import stream_csv, stream_listing
+from groundtree.engine.tasks.versus.views import names_of
+from groundtree.engine.tasks.word_list import word_list
 from groundtree.engine.training.neural import NeuralModel, NeuralTrainer
+from groundtree.engine.world.lexicon import VOCABULARY
 
 _COUNTERPARTS = {"image-vae": "image-autoencoder", "image-autoencoder": "image-vae"}
 _BATCH_SIZE, _GENERATED_TO_TEST, _SAMPLES_SHOWN = 500, 1000, 12
@@ -157,11 +160,13 @@ class ImageAutoencoderModel[Network: ImageAutoencoder[Any]](NeuralModel[Any, Net
         names = [part.strip() for part in query.text.split("|")]
         if len(names) > 2:
             raise InputError("type one thing, or two with a | between them")
-        pixels = np.concatenate(list(map(typed_image, names)))
-        networks = {Path(query.model).name: self.network}
+        with helped_by(lambda: {"reconstruction": word_list(VOCABULARY[1:], "The world's words")}):
+            pixels = np.concatenate(list(map(typed_image, names)))
         other = query.compare or _COUNTERPARTS[catalog.find(query.model)[0].id]
+        own_title, other_title = names_of(replace(query, compare=other))
+        networks = {own_title: self.network}
         if isinstance(counterpart := load(other), ImageAutoencoderModel):
-            networks.setdefault(Path(other).name, counterpart.network)
+            networks[other_title] = counterpart.network
         paths, reconstructions, samples = {}, {"given": _row(pixels)}, {}
         for title, network in networks.items():
             codes = network.encode(pixels)
@@ -180,7 +185,15 @@ class ImageAutoencoderModel[Network: ImageAutoencoder[Any]](NeuralModel[Any, Net
             "reconstruction": Gallery(reconstructions),
             "samples": Gallery(samples),
         }
-        return Inspected(results | extra, summary, " | ".join(names), opens_at=options.steps // 2)
+        psnr = self.network.scores(pixels)["psnr"].mean()
+        return Inspected(
+            results | extra,
+            summary,
+            " | ".join(names),
+            opens_at=options.steps // 2,
+            verdict=Verdict(f"{psnr:.1f} dB", "plain", "peak signal-to-noise ratio of its copy"),
+            joint=(*results,),
+        )
 
     def predict(self, data: str, options: ImageOptions) -> Iterator[Event]:
         names, pixels = read_images(data, _GENERATED_TO_TEST, options.seed)

@@ -8,7 +8,7 @@ from typing import Any
 
 from groundtree.engine.corpora.datasets import data_folder, stamp
 from groundtree.engine.corpora.read_log import cached_reader
-from groundtree.engine.errors import InputError, counted, quote, some
+from groundtree.engine.errors import InputError, counted, helped_by, quote, some
 from groundtree.engine.events import Event, Inspected, Listed, Note, Progress, Report
 from groundtree.engine.labs.words.association.comparison import NormsComparison, model_norms
 from groundtree.engine.labs.words.association.space import AssociationSpace
@@ -22,11 +22,14 @@ from groundtree.engine.labs.words.data.association_norms import (
 )
 from groundtree.engine.labs.words.settings import GENERATED, NELSON, AssociationOptions
 from groundtree.engine.model import Model, Query
-from groundtree.engine.results import Column, Row, Table, show_number
+from groundtree.engine.normalization import fold_case
+from groundtree.engine.results import Column, Result, Row, Table, show_number
 from groundtree.engine.runs.arrays import load_arrays
 from groundtree.engine.runs.folder import Run
 from groundtree.engine.tasks.streaming import stream_csv
+from groundtree.engine.tasks.word_list import word_list
 
+_WORDS_OFFERED = 45
 _PREDICTED = tuple(map(Column, ("cue", "associate", "probability", "next associates")))
 _LISTED = (
     *(Column("cue"), Column("first associate"), Column("strength", "number")),
@@ -56,6 +59,14 @@ def _cached_views(
         return AssociationViews(NormsComparison(space, model_norms(space)), name, "")
     comparison = NormsComparison(space, _cached_norms(norms, stamps))
     return AssociationViews(comparison, name, "generated" if norms == GENERATED else "people")
+
+
+def _some_words(space: AssociationSpace, text: str) -> Result:
+    """List the commonest words that begin as the text does, or else the commonest of all."""
+    start = fold_case(text).strip()[:1]
+    if alike := [word for word in space.words if start and word.startswith(start)]:
+        return word_list(alike[:_WORDS_OFFERED], f"The commonest words in “{start}” that it knows")
+    return word_list(space.words[:_WORDS_OFFERED], "The commonest words that it knows")
 
 
 class AssociationModel(Model):
@@ -90,14 +101,22 @@ class AssociationModel(Model):
             text, prefix = match[2], f"norms: {match[1]}; "
             options = replace(options, norms=match[1])
         views, notes = self._views_and_notes(options)
-        results = replace(views, prefix=prefix).results(text, options.associates)
         comparison = views.comparison
+        with helped_by(lambda: {"associates": _some_words(comparison.space, text)}):
+            results = replace(views, prefix=prefix).results(text, options.associates)
         parts = [f"{views.model_name} knows {counted(len(comparison.space.words), 'word')}"]
         if views.norms_name:
             total = counted(sum(map(len, comparison.norms.values())), "pair")
             parts.append(f"{len(comparison.pairs):,} of the {total} in {Path(options.norms).name}")
         results = with_rival(results, rival) if rival else results
-        return Inspected(results, " · ".join(parts + notes), query.text, answer=views.model_name)
+        return Inspected(
+            results,
+            " · ".join(parts + notes),
+            query.text,
+            answer=views.model_name,
+            verdict=views.verdict(text),
+            joint=("graph", "asymmetry", "triangles"),
+        )
 
     def predict(self, data: str, options: AssociationOptions) -> Iterator[Event]:
         views, notes = self._views_and_notes(options)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from groundtree.engine.errors import InputError, counted, quote
-from groundtree.engine.events import Inspected
+from groundtree.engine.events import Inspected, Verdict
 from groundtree.engine.labs.words.arrays import Floats, Ids
 from groundtree.engine.labs.words.association.comparison import NormsComparison, PairStrengths
 from groundtree.engine.labs.words.data.association_norms import strongest
@@ -193,6 +193,14 @@ class AssociationViews:
                 advice = f"; it knows {', '.join(similar)}" if similar else ""
                 raise InputError(f"{self.model_name} does not know {quote(word)}{advice}")
         return words
+
+    def verdict(self, text: str) -> Verdict | None:
+        """Return the first associate. People give many, so none is right or wrong."""
+        cue, *others = self._parse(text)
+        if others or not (best := self.ranked(cue, 1)):
+            return None
+        people = "".join(f"people say {word}" for word in strongest(self._norms_of(cue), 1))
+        return Verdict(f"{cue} → {best[0]}", "plain", people)
 
     def results(self, text: str, count: int) -> dict[str, Result]:
         words = self._parse(text)

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from groundtree.engine.errors import InputError, counted, quote
-from groundtree.engine.events import Inspected
+from groundtree.engine.events import Inspected, Verdict
 from groundtree.engine.labs.words.arrays import Ids
 from groundtree.engine.labs.words.cross_situational import scoring
 from groundtree.engine.labs.words.cross_situational.script import LearnerScript
@@ -89,7 +89,26 @@ class Simulation:
         if len(films) > 1:
             results["versus"] = Film(FilmsSideBySide(films), large)
         opens_at = script.scenes[-1][0] if script.scenes and script.shown is None else script.shown
-        return Inspected(results, self._summary(word), text, answer=bias, opens_at=opens_at)
+        return Inspected(
+            results,
+            self._summary(word),
+            text,
+            answer=bias,
+            opens_at=opens_at,
+            verdict=_verdict(frames, steps),
+            joint=("versus", "scene"),
+        )
+
+
+def _verdict(frames: LearnerFrames, step: int) -> Verdict | None:
+    """Return the followed word's likeliest feature, which is right if its gold meaning has it."""
+    if not (rows := frames.meaning(step).rows):
+        return None
+    coded, best = frames.trace.coded, rows[0].label
+    gold = {coded.features[f]: p for f, p in coded.gold_meaning(frames.word).items()}
+    right = max(gold, key=gold.__getitem__, default="")
+    text = f"{coded.labels[frames.word]} → {best}"
+    return Verdict.of(text, best in gold if gold else None, right)
 
 
 def _followed_word(coded: EncodedCorpus, script: LearnerScript) -> int:

@@ -20,8 +20,8 @@ import networkx as nx
 import numpy as np
 
 from groundtree.engine.corpora.datasets import files_of
-from groundtree.engine.errors import InputError
-from groundtree.engine.events import Event, Inspected, Listed, Metrics, Report
+from groundtree.engine.errors import InputError, helped_by
+from groundtree.engine.events import Event, Inspected, Listed, Metrics, Report, Verdict
 from groundtree.engine.labs.words.arrays import rmse
 from groundtree.engine.labs.words.data.taxonomy import (
     CONDITIONS,
@@ -148,7 +148,6 @@ class WordGeneralizer(Model):
         if match := re.fullmatch(r"\s*taxonomy:\s*([^;]*?)\s*(?:;(.*))?", text, re.S):
             text, taxonomy = match[2] or "", read_taxonomy(match[1])
             prefix = f"taxonomy: {match[1]}; "
-        examples = taxonomy.parse_examples(text)
 
         def views(seen: Sequence[Kind]) -> dict[str, Result]:
             meaning = WordMeaning(exemplars(seen), options)
@@ -158,6 +157,8 @@ class WordGeneralizer(Model):
                 "groups": _group_table(meaning),
             }
 
+        with helped_by(lambda: {"taxonomy": views([])["taxonomy"]}):
+            examples = taxonomy.parse_examples(text)
         steps = [views(examples[:count]) for count in range(len(examples) + 1)]
         if not examples:
             return Inspected(steps[0], "Click a kind to make it an example of “dax”", query.text)
@@ -169,7 +170,8 @@ class WordGeneralizer(Model):
         _, basic, top = map(show_number, generalize(trial, options))
         extension = f"“dax” extends {basic} to another {kind[1]}, {top} to another {kind[0]}"
         condition = trial.condition or f"{len(examples)} examples"
-        return Inspected(results, f"{condition} · {extension}", query.text)
+        verdict = Verdict(f"another {kind[1]} {basic}, another {kind[0]} {top}", "plain", condition)
+        return Inspected(results, f"{condition} · {extension}", query.text, verdict=verdict)
 
     def _trials(self, data: str, options: GeneralizerOptions) -> list[GeneralizationTrial]:
         return list(self._taxonomy(options).trials()) if data == TAXONOMY else read_trials(data)
