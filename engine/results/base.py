@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import msgspec
 
+from groundtree.engine.results.style import rewritten
 from groundtree.engine.results.tags import Tagged
 
 Cell = str | int | float | None
@@ -117,7 +118,8 @@ class Result(Tagged, ABC):
         """Return a booktabs table."""
         table = self.table()
         alignment = "".join("l" if column.kind == "text" else "r" for column in table.columns)
-        heading, *rows = (" & ".join(map(tex, row)) + r" \\" for row in table.shown())
+        cells = ((tex(rewritten(cell)) for cell in row) for row in table.shown())
+        heading, *rows = (" & ".join(row) + r" \\" for row in cells)
         lines = [r"\toprule", heading, r"\midrule", *rows, r"\bottomrule"]
         return "\n".join([rf"\begin{{tabular}}{{{alignment}}}", *lines, "\\end{tabular}\n"])
 

@@ -180,7 +180,9 @@ class StimulusSummary:
         indices = range(len(self.compared))
         is_split = self.design.is_split and self.shows_groups
         groups: Sequence[str | None] = self.groups if is_split else [None]
-        tokens = [[tokens_in(self.design, at, [region]) for at in indices] for region in regions]
+        found = {name: [tokens_in(self.design, at, [name]) for at in indices] for name in regions}
+        regions = [name for name in regions if any(found[name])]  # an empty column is no region
+        tokens = [found[name] for name in regions]
         plots: dict[str, Means] = {}
         for model in self.scores:
             by_region = [_totals(model, positions) for positions in tokens]

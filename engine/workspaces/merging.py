@@ -37,5 +37,6 @@ def merged(base: Workspace, mine: Workspace, theirs: Workspace) -> Workspace:
         title=_value(base.title, mine.title, theirs.title),
         scenes=(*mine.scenes, *(scene for scene in theirs.scenes if scene.lab not in visited)),
         bookmarks=_items(base.bookmarks, mine.bookmarks, theirs.bookmarks),
-        figure=Composition(panels, width, least_text),
+        figure=Composition(panels, width, least_text, _value(old.style, own.style, other.style)),
+        restyled=_items(base.restyled, mine.restyled, theirs.restyled),
     )

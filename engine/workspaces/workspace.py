@@ -24,11 +24,12 @@ from groundtree.engine.files import write_file
 from groundtree.engine.model import Query
 from groundtree.engine.results import Result
 from groundtree.engine.results.composite import Film
+from groundtree.engine.results.style import FigureStyle, PanelStyle
 from groundtree.engine.workspaces import codec
 from groundtree.engine.workspaces.inputs import inputs_of
 from groundtree.engine.workspaces.inspecting import Outdated, inspecting, missing_step
 
-FORMAT = 2
+FORMAT = 3
 SUFFIX = ".groundtree"
 TOURS = Path(assets.__file__).parent / "tours"
 MAX_BYTES, MAX_PANELS = 64 * 2**20, 26
@@ -68,6 +69,12 @@ class Panel:
     data: str | None = None  # that the runs are scored on
     beside: bool = False  # the panel before it, rather than under it
     kept: bytes = field(default=b"", repr=False)  # its result, encoded; format 1 has none
+    style: PanelStyle = field(default_factory=PanelStyle)
+
+    @property
+    def source(self) -> Panel:
+        """Return only what says where the result comes from."""
+        return Panel("", self.result, self.query, None, self.experiment, self.runs, self.data)
 
     def keeping(self, result: Result) -> Panel:
         """Return the panel with this result, at the nearest step that the result has."""
@@ -86,6 +93,7 @@ class Composition:
     panels: tuple[Panel, ...] = ()
     width: str = "page"
     least_text: float = 5.0  # in points
+    style: FigureStyle = field(default_factory=FigureStyle)  # of every export; panels hold theirs
 
     @property
     def lettered(self) -> dict[str, Panel]:
@@ -109,6 +117,18 @@ class Workspace:
     bookmark: int = 0  # the one that was reached
     is_unsaved: bool = False  # in a spare copy: whether it holds work that no other file does
     shown: Panel | None = None  # the main panel on show, if no figure is composed
+    restyled: tuple[Panel, ...] = ()  # the sources and styles of panels edited for an export
+
+    def style_of(self, panel: Panel) -> PanelStyle:
+        """Return the edits that were made when this result was exported."""
+        return next(
+            (own.style for own in self.restyled if own.source == panel.source), PanelStyle()
+        )
+
+    def restyling(self, panel: Panel, style: PanelStyle) -> Workspace:
+        others = tuple(own for own in self.restyled if own.source != panel.source)
+        edited = (replace(panel.source, style=style),) if style != PanelStyle() else ()
+        return replace(self, restyled=others + edited)
 
 
 def _with_paths(workspace: Workspace, moved: Callable[[str], str]) -> Workspace:
@@ -129,6 +149,7 @@ def _with_paths(workspace: Workspace, moved: Callable[[str], str]) -> Workspace:
         bookmarks=tuple(replace(each, scene=scene(each.scene)) for each in workspace.bookmarks),
         figure=replace(workspace.figure, panels=tuple(map(panel, workspace.figure.panels))),
         shown=workspace.shown and panel(workspace.shown),
+        restyled=tuple(map(panel, workspace.restyled)),
     )
 
 
@@ -179,6 +200,7 @@ def figure_of(workspace: Workspace) -> Composition:
         scene = workspace.scenes[0]
         view = catalog.find(scene.query.model)[0].leading_view(scene.views)
         panel = Panel(view.title, view.name, scene.query, scene.step)
+    panel = replace(panel, style=workspace.style_of(panel))
     return replace(workspace.figure, panels=(panel,), width="auto")
 
 

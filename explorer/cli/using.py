@@ -17,6 +17,7 @@ from groundtree.engine.settings import fields
 from groundtree.engine.workspaces import workspace
 from groundtree.engine.workspaces.inputs import check_not_input, inputs_of
 from groundtree.engine.workspaces.inspecting import inspecting
+from groundtree.engine.workspaces.style_file import style_from
 from groundtree.explorer.cli.arguments import (
     Compare,
     Device,
@@ -109,6 +110,8 @@ def figure(
     each_step: Annotated[bool, typer.Option("--each-step", help="A PDF page a step.")] = False,
     filmstrip: Annotated[int, typer.Option(help="This many steps, side by side.")] = 0,
     width: Annotated[str, typer.Option(help="auto, column, page, slide, or as in 8.5cm.")] = "",
+    style: Annotated[Path | None, typer.Option(metavar="FILE", help="In TOML or JSON.")] = None,
+    font: Annotated[str, typer.Option(help="serif, sans, or an installed font.")] = "",
     dpi: Annotated[int, typer.Option(help="Resolution of a PNG.")] = 300,
     outline: Annotated[bool, typer.Option("--outline", help="Draw text as shapes.")] = False,
     refresh: Annotated[
@@ -124,6 +127,7 @@ def figure(
 ) -> None:
     """Export views of one input, or a workspace's figure. Each file's suffix picks its format."""
     suffixes = set(map(format_of, output))
+    style_from(style or {})  # a slip in it is reported before any model is run
     if text is None:
         if model in catalog.specs() or Path(model).is_dir():
             raise InputError(f"give {model} an INPUT; only a workspace needs none")
@@ -137,6 +141,9 @@ def figure(
         is_stepped = bool(step is not None or each_step or filmstrip or suffixes & set(VIDEOS))
         drawn = Figure(_panels(query, view or (), is_stepped), step, inputs=inputs_of(query))
     drawn = replace(drawn, each_step=each_step, filmstrip=filmstrip, dpi=dpi, outline=outline)
+    chosen = style_from(style or {}, over=style_from(drawn.style))
+    chosen = style_from({"font": font} if font else {}, over=chosen)
+    drawn = replace(drawn, style=chosen, inputs=(*drawn.inputs, str(style or "")))
     for path in output:
         check_not_input(path.expanduser(), drawn.inputs)  # before any of them is written
     for path in output:

@@ -5,14 +5,14 @@ from functools import cache
 from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter, QPen, QTransform
 
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Align, Canvas
 from groundtree.explorer.drawing.fonts import SMALL
 
-_LEFT, _BOTTOM, _TITLE, _TOP, _RIGHT = 40, 20, 16, 8, 16
+_TICK_GAP, _TICK_ROW, _OVERHANG = 7, 20, 16
 
 Range = tuple[float, float]
 
@@ -24,7 +24,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         """Widen the bounds, as pyqtgraph leaves out the end labels that reach beyond them."""
         rect: QRectF = super().boundingRect()
-        return rect.adjusted(-_RIGHT, -_TOP, _RIGHT, _TOP)
+        return rect.adjusted(-_OVERHANG, -_OVERHANG, _OVERHANG, _OVERHANG)
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         levels = super().tickSpacing(low, high, size)
@@ -42,7 +42,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
             x = rect.right() if self.orientation == "left" else rect.center().x()
             align: Align = "right" if self.orientation == "left" else "center"
             y = rect.center().y() + (3 if self.orientation == "bottom" else 0)
-            self.canvas.text(x, y, text.replace("-", "−"), SMALL, colors.soft, align)
+            self.canvas.text(x, y, text.replace("-", "−"), SMALL, self.canvas.label_color, align)
 
 
 class _Curve(pg.PlotCurveItem):  # type: ignore[misc]
@@ -62,49 +62,52 @@ def _plot() -> Any:
     plot = pg.PlotWidget(background=None, axisItems=axes, enableMenu=False)
     plot.hideButtons()
     plot.showGrid(x=True, y=True)
-    plot.plotItem.layout.setContentsMargins(_TITLE, _TOP, _RIGHT, _TITLE)
-    axes["left"].setWidth(_LEFT)
     for axis in axes.values():
-        axis.setStyle(tickFont=fonts.font(SMALL), maxTickLevel=0, hideOverlappingLabels=False)
+        axis.setStyle(maxTickLevel=0, hideOverlappingLabels=False)
         axis.enableAutoSIPrefix(False)
         axis.setZValue(-1000)  # the grid lies under the curves
         axis.setTickDensity(1.3)
     return plot
 
 
+def _room_for_ticks(axis: _Axis, span: Range, height: float) -> int:
+    spacing, values = axis.tickValues(*span, height)[0]
+    widths = (fonts.width(text, SMALL) for text in axis.tickStrings(values, 1, spacing))
+    return round(max(widths, default=0)) + _TICK_GAP + 2
+
+
 def paint_axes(
     canvas: Canvas,
-    size: QSizeF,
-    titles: tuple[str, str],
+    rect: QRectF,
     ranges: tuple[Range, Range],
     curves: Sequence[tuple[Sequence[float], Sequence[float], QPen]] = (),
-    room_for_names: float | None = None,
+    *,
+    x_ticks: bool = True,
     x_counts: bool = False,
 ) -> QTransform:
-    """Paint axes and curves. The transform places further data: it maps (x, y) to the view.
-
-    Given `room_for_names`, the x axis has no ticks, and that much height is left free under it.
-    """
-    plot, whole = _plot(), QRectF(QPointF(), size)
+    """Paint axes, their numbers and curves in `rect`. The transform maps (x, y) to the view."""
+    plot, rect = _plot(), QRectF(rect.toRect())
+    left, bottom = map(plot.getAxis, ("left", "bottom"))
     plot.clear()
-    plot.getAxis("bottom").counts = x_counts
-    plot.getAxis("bottom").setHeight(room_for_names or _BOTTOM)
-    plot.getAxis("bottom").setTicks([[]] if room_for_names else None)
-    plot.resize(size.toSize())
+    for axis in (left, bottom):
+        axis.canvas = canvas
+        axis.setStyle(tickFont=fonts.font(SMALL))
+    below = _TICK_ROW if x_ticks else 1
+    bottom.counts = x_counts
+    bottom.setHeight(below)
+    bottom.setTicks(None if x_ticks else [[]])
+    left.setWidth(_room_for_ticks(left, ranges[1], rect.height() - below))
+    # The margins let the numbers at the ends of the axes reach beyond the rectangle.
+    plot.plotItem.layout.setContentsMargins(*[_OVERHANG] * 4)
+    whole = rect.adjusted(-_OVERHANG, -_OVERHANG, _OVERHANG, _OVERHANG)
+    plot.resize(whole.size().toSize())
     plot.resizeEvent(None)  # a hidden widget is sent none
     plot.plotItem.layout.activate()
     for x, y, stroke in curves:
         plot.addItem(curve := _Curve(list(x), list(y)))
         curve.stroke = stroke
     plot.setRange(xRange=ranges[0], yRange=ranges[1], padding=0)
-    for side in ("left", "bottom"):
-        plot.getAxis(side).canvas = canvas
     plot.scene().prepareForPaint()
-    plot.scene().render(canvas.painter, whole, whole)
-
-    box = plot.getViewBox()
-    middle, soft = box.sceneBoundingRect().center(), canvas.colors.soft
-    canvas.text(middle.x(), size.height() - _TITLE / 2, titles[0], SMALL, soft, "center")
-    canvas.text_upwards(_TITLE / 2 - 1, middle.y(), titles[1], SMALL, soft)
-    transform: QTransform = box.childGroup.sceneTransform()
-    return transform
+    plot.scene().render(canvas.painter, whole, QRectF(QPointF(), whole.size()))
+    to_scene: QTransform = plot.getViewBox().childGroup.sceneTransform()
+    return to_scene * QTransform.fromTranslate(whole.left(), whole.top())

@@ -101,6 +101,11 @@ class Canvas:
     spots: list[Spot] = field(default_factory=list)
     parts: list[Part] | None = None  # noted only when a page is measured
 
+    @property
+    def label_color(self) -> str:
+        """Return the colour of an axis's labels, which are quiet on screen and black in print."""
+        return self.colors.ink if self.printing else self.colors.soft
+
     def part(self, kind: PartKind, name: str, rect: QRectF) -> None:
         if self.parts is not None:
             self.parts.append(Part(kind, name, self.painter.transform().map(QPolygonF(rect))))

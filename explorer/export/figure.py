@@ -1,7 +1,7 @@
 """Define what to export, as plain data."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -10,7 +10,8 @@ from msgspec import structs
 
 from groundtree.engine.errors import InputError, quote
 from groundtree.engine.results import Result
-from groundtree.engine.results.style import FigureStyle
+from groundtree.engine.results.style import FigureStyle, PanelStyle
+from groundtree.engine.workspaces.style_file import StyleSource, style_from
 from groundtree.engine.workspaces.workspace import Composition
 
 POINTS_IN = {"pt": 1.0, "mm": 72 / 25.4, "cm": 72 / 2.54, "in": 72.0}
@@ -43,6 +44,11 @@ def points_in(length: str, what: str, least_inches: float = 0.5, names: str = ""
     return float(match[1]) * POINTS_IN[match[2]]
 
 
+def with_panels(style: FigureStyle, panels: Iterable[PanelStyle]) -> FigureStyle:
+    lettered = zip(ascii_lowercase, panels, strict=False)
+    return structs.replace(style, panels={at: own for at, own in lettered if own != PanelStyle()})
+
+
 @dataclass(frozen=True)
 class Placement:
     """A placement gives the title, step and position of one panel in a composed figure."""
@@ -64,7 +70,7 @@ class Figure:
     placements: tuple[Placement, ...] = ()  # for each panel, if they are composed
     least_text: float = 0  # in points; a figure with smaller text is refused
     inputs: tuple[str, ...] = ()  # texts that may name the files it was made from, to spare them
-    style: FigureStyle = field(default_factory=FigureStyle)
+    style: StyleSource = field(default_factory=FigureStyle)  # or its file, or a dictionary
 
     @staticmethod
     def composed(composition: Composition, results: Mapping[str, Result]) -> Figure:
@@ -74,9 +80,20 @@ class Figure:
         inputs = tuple(text for panel in composition.panels for text in panel.inputs)
         width, least = composition.width, composition.least_text
         ordered = {letter: results[letter] for letter in panels}
-        return Figure(ordered, width=width, placements=placements, least_text=least, inputs=inputs)
+        style = with_panels(composition.style, (panel.style for panel in panels.values()))
+        return Figure(
+            ordered,
+            width=width,
+            placements=placements,
+            least_text=least,
+            inputs=inputs,
+            style=style,
+        )
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "style", style := style_from(self.style))
+        for height in (own.height for own in (style, *style.panels.values()) if own.height):
+            points_in(height, "height")
         if not self.panels:
             raise InputError("choose at least one panel")
         if self.step is not None and not 0 <= self.step <= self.steps:
@@ -111,11 +128,13 @@ class Figure:
 
     @property
     def whole_style(self) -> FigureStyle:
+        """Return the style, with the venue's font unless it names one."""
+        assert isinstance(self.style, FigureStyle)
         return structs.replace(self.style, font=self.style.font or self.venue.font)
 
     @property
     def text_size(self) -> float:
-        return self.style.text_size or self.venue.text_size
+        return self.whole_style.text_size or self.venue.text_size
 
     @property
     def points(self) -> float | None:

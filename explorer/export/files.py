@@ -5,6 +5,7 @@ import math
 import subprocess
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ lazy import imageio_ffmpeg
 from groundtree.engine.errors import InputError, quote
 from groundtree.engine.events import Event, Note, Progress
 from groundtree.engine.files import replacing
+from groundtree.engine.results.style import printed_style
 from groundtree.engine.workspaces.inputs import check_not_input
 from groundtree.explorer.drawing.application import headless_application
 from groundtree.explorer.export.figure import Figure
@@ -39,10 +41,17 @@ _MAX_PIXELS = 250_000_000
 _VIDEO_SIDE, _VIDEO_FPS = 1280, 2
 
 
+def _latex(figure: Figure) -> Iterator[str]:
+    for letter, result in zip(figure.letters, figure.panels.values(), strict=True):
+        with printed_style.set(figure.whole_style.for_panel(letter)):
+            source = result.latex()
+        yield source
+
+
 def text_of(figure: Figure, suffix: str) -> str:
     results = list(figure.panels.values())
     if suffix == ".tex":
-        return "\n".join(result.latex() for result in results)
+        return "\n".join(_latex(figure))
     if suffix == ".json":
         content = {title: result.json() for title, result in figure.panels.items()}
         return json.dumps(content, ensure_ascii=False) + "\n"
@@ -150,7 +159,7 @@ def _write_picture(figure: Figure, path: Path, suffix: str) -> Iterator[Event]:
         yield from _write_video(page, path, suffix)
     else:
         _write_png(page, path)
-    yield Note(page.describe())
+    yield from map(Note, filter(None, (page.describe(), page.unmatched())))
 
 
 def format_of(path: Path) -> str:
@@ -175,6 +184,11 @@ def exporting(figure: Figure, path: Path) -> Iterator[Event]:
     with replacing(path) as draft:
         if suffix in TEXT_FORMATS:
             draft.write_bytes(text_of(figure, suffix).encode())
+            style = figure.whole_style
+            if suffix == ".tex" and any(own.named for own in (style, *style.panels.values())):
+                headless_application()
+                page = Page(replace(figure, least_text=0))
+                yield from map(Note, filter(None, [page.unmatched()]))
         else:
             yield from _write_picture(figure, draft, suffix)
 

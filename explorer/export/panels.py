@@ -1,6 +1,5 @@
 """Lay out one panel of a page, with its title, legend and note. Lengths are in points."""
 
-import math
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +15,7 @@ from groundtree.explorer.drawing.palette import GREYSCALE, LIGHT, Palette
 from groundtree.explorer.drawing.series import model_in
 from groundtree.explorer.export.figure import points_in
 from groundtree.explorer.views import View, view_of
+from groundtree.explorer.views.common.composite import natural_width
 
 _BESIDE_LEGEND, _LEGEND_SHARE = 8, 0.4  # a gap in the units of views, and a share of the width
 _UNDER_CAPTION = 260  # the least width that a caption is wrapped to
@@ -55,7 +55,7 @@ class PrintedPanel:
         self.style, self.step, self.unit, self.least = style, step, unit, least
         with printed_style.set(style):
             self.view = view = view_of(result)
-            own = view.natural_width if view.flows else view.layout(math.inf, None).width()
+            own = natural_width(view)
             self.entries = [
                 entry
                 for entry in view.key

@@ -15,10 +15,18 @@ from groundtree.explorer.drawing import fonts
 from groundtree.explorer.export.page import Page
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
-_FACES = {
-    ("400", "normal"): "Inter-Regular.otf",
-    ("600", "normal"): "Inter-SemiBold.otf",
-    ("400", "italic"): "Inter-Italic.otf",
+_FACES = {  # by whether the text is bold and whether it is italic
+    "Inter": {
+        (False, False): "Inter-Regular.otf",
+        (True, False): "Inter-SemiBold.otf",
+        (False, True): "Inter-Italic.otf",  # viewers embolden this one as Qt does
+    },
+    "TeX Gyre Termes": {
+        (False, False): "texgyretermes-regular.otf",
+        (True, False): "texgyretermes-bold.otf",
+        (False, True): "texgyretermes-italic.otf",
+        (True, True): "texgyretermes-bolditalic.otf",
+    },
 }
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -32,6 +40,12 @@ def _font_face(family: str, file: str, text: str, properties: str = "") -> str:
     face.save(data)
     source = f"url(data:font/woff;base64,{base64.b64encode(data.getvalue()).decode()})"
     return f"@font-face{{font-family:'{family}';{properties}src:{source}}}"
+
+
+def _properties(bold: bool, italic: bool) -> str:
+    return (
+        f"font-weight:{'600 700' if bold else 400};font-style:{'italic' if italic else 'normal'};"
+    )
 
 
 def svg_of(page: Page) -> str:
@@ -48,16 +62,21 @@ def svg_of(page: Page) -> str:
     root.set("height", f"{page.size.height():.2f}pt")
     for group in list(root.iter(f"{{{_NAMESPACE}}}g")):  # Qt opens one at each change of state
         group[:] = [child for child in group if len(child) or not child.tag.endswith("}g")]
-    used: dict[tuple[str, str], str] = {}
+    family = fonts.family_named(page.style.font or "sans")
+    names = [family, *["Times"] * (family == fonts.BUNDLED["serif"]), *fonts.FAMILIES]
+    families = ", ".join(
+        "'" + re.sub(r"(['\\])", r"\\\1", name) + "'" for name in dict.fromkeys(names)
+    )
+    faces, used = _FACES.get(family, {}), dict[tuple[bool, bool], str]()
     for text in root.iter(f"{{{_NAMESPACE}}}text"):
-        text.set("font-family", ", ".join(f"'{name}'" for name in fonts.FAMILIES) + ", sans-serif")
-        face = text.get("font-weight", ""), text.get("font-style", "")
-        if face[1] == "italic":  # there is one weight of it, which viewers embolden as Qt does
-            face = "400", "italic"
+        text.set("font-family", f"{families}, sans-serif")
+        face = text.get("font-weight") != "400", text.get("font-style") == "italic"
+        face = face if face in faces else (False, face[1])
         used[face] = used.get(face, "") + (text.text or "")
-    rules = [
-        _font_face("Inter", _FACES[face], text, "font-weight:{};font-style:{};".format(*face))
-        for face, text in used.items()
+    rules = [  # an installed font is only named, as its licence may forbid embedding
+        _font_face(family, faces[bold, italic], text, _properties(bold, italic))
+        for (bold, italic), text in used.items()
+        if faces
     ]
     if symbols := re.sub("[^\u2190-\u27ef]", "", "".join(used.values())):
         rules.append(_font_face("Noto Sans Math", "NotoSansMath-Regular.ttf", symbols))

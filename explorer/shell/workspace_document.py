@@ -1,7 +1,7 @@
 """Hold and save the user's bookmarks and figure, and recover them after a crash."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -13,6 +13,7 @@ from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.errors import InputError, describe
 from groundtree.engine.files import home_folder
 from groundtree.engine.results import Result
+from groundtree.engine.results.style import FigureStyle, PanelStyle
 from groundtree.engine.workspaces import workspace
 from groundtree.engine.workspaces.merging import merged
 from groundtree.engine.workspaces.workspace import Bookmark, Composition, Panel, Workspace
@@ -67,7 +68,7 @@ class WorkspaceDocument(QObject):
     def __init__(self, on_show: Callable[[], Workspace]) -> None:
         super().__init__()
         self._on_show = on_show
-        self.kept = self._saved = Workspace()  # of it, only the title, bookmarks and figure count
+        self.kept = self._saved = Workspace()  # of it, the scenes and the mode do not count
         self.path: Path | None = None
         self._lock: QLockFile | None = None
         self._recovery_path, self._last_autosaved = Path(), Workspace()
@@ -99,8 +100,15 @@ class WorkspaceDocument(QObject):
         self.kept = replace(self.kept, figure=figure)
         self.changed.emit()
 
+    def restyle(self, style: FigureStyle, panels: Iterable[tuple[Panel, PanelStyle]]) -> None:
+        for panel, own in panels:
+            self.kept = self.kept.restyling(panel, own)
+        self.set_figure(replace(self.kept.figure, style=style))
+
     def keeping(self, panel: Panel, result: Result) -> Panel:
-        return self.compute(lambda: panel.keeping(result))
+        """Return the panel with its result, and with the edits made when it was exported."""
+        styled = replace(panel, style=self.kept.style_of(panel))
+        return self.compute(lambda: styled.keeping(result))
 
     def compute[Value](self, work: Callable[[], Value]) -> Value:
         return run_in_background(self._thread, work)

@@ -1,23 +1,31 @@
 """Draw lines, scatters and bars over a pair of axes."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPolygonF, QTransform
 
 from groundtree.engine.results import Curves, Points, Series, show_number
 from groundtree.engine.results.curves import Means, Plot
+from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.canvas import DASHED, Canvas, centred, pen
+from groundtree.explorer.drawing.canvas import DASHED, Canvas, centred, ink, pen
+from groundtree.explorer.drawing.category_names import LEADING, CategoryNames
 from groundtree.explorer.drawing.fonts import SMALL
 from groundtree.explorer.drawing.key import Entry, Sample, draw_bar, draw_marker, series_style
+from groundtree.explorer.drawing.series import series_numbers
 from groundtree.explorer.views.base import View
 
 # pyqtgraph takes longer to import than the window takes to open.
 lazy from groundtree.explorer.drawing.axes import paint_axes
 
 _MOST_DOTS, _MOST_SPOTS = 40, 2000
-_NAME_LINE, _MOST_NAME_LINES = 13, 3
+Y_TITLE = LEADING + 3  # the width that a title of one line takes
+
+_TOP, _NUMBERS, _NUMBER_ROW = 6, 30, 20
+_LEAST_HEIGHT, _MOST_PRINTED_HEIGHT = 50, 260  # of the area that holds the data
 
 
 def _range(values: Sequence[float], margin: float) -> tuple[float, float]:
@@ -26,55 +34,100 @@ def _range(values: Sequence[float], margin: float) -> tuple[float, float]:
     return low - extra, high + extra
 
 
-class _PlotView[Kind: Plot](View[Kind]):
-    flows, natural_width = True, 360.0
+def _room_for(lines: Sequence[str]) -> int:
+    return LEADING * len(lines) + 3 if lines else 0
+
+
+class PlotView[Kind: Plot](View[Kind]):
+    flows = stretches = True
+    natural_width, least_width = 360.0, 130.0
     has_lines = has_means = False
+    # Among small multiples, only the outer plots repeat what all share.
+    labels_x = labels_y = True
 
     def __init__(self, result: Kind) -> None:
         super().__init__(result)
         self.caption = result.caption
+        numbers = series_numbers([s.name for s in result.series], [s.style for s in result.series])
+        self.drawn = [replace(s, style=n) for s, n in zip(result.series, numbers, strict=True)]
         sample: Sample = "line" if self.has_lines else "bar" if result.x_names else "marker"
         is_marked = self.has_lines and all(len(s.x) <= _MOST_DOTS for s in result.series)
         sample = "marked line" if self.has_means or is_marked else sample
-        self.key = [Entry(s.name, s.style, sample) for s in result.series if s.name]
+        self.key = list(dict.fromkeys(Entry(s.name, s.style, sample) for s in self.drawn if s.name))
         heights = [y for s in result.series for y in (*s.y, *s.low, *s.high)]
         xs = {x for series in result.series for x in series.x}
         self.x_range, self.counts = _range(list(xs), 0.03), all(x % 1 == 0 for x in xs)
-        self.y_range = _range(heights, 0.06)
-        if result.x_names:
-            self.x_range = -0.5, len(result.x_names) - 0.5
-            words = " ".join(result.x_names).split()
-            widest = max((fonts.width(word, SMALL) for word in words), default=0)
-            self.natural_width = min(
-                max(360.0, 76 + max(widest + 6, 58) * len(result.x_names)), 720.0
-            )
+        spanned = result.spanned if isinstance(result, Means) else ()
+        self.y_range = _range(spanned or heights, 0.06)
+        if count := len(result.x_names):
+            self.x_range = -0.5, count - 0.5
+            widest = max(fonts.widest_word(name, SMALL) for name in result.x_names)
+            self.natural_width = min(max(360.0, 60 + max(widest + 6, 58) * count), 720.0)
+            self.least_width = max(self.least_width, 60 + LEADING * count)
         if sample == "bar":  # a bar's length means nothing unless it starts from zero
             low, high = _range([0, *heights], 0.06)
             self.y_range = low if min(heights, default=0) < 0 else 0, high
+        if style := printed_style.get():
+            self.y_range = style.y_range or self.y_range
+            self.x_range = self.x_range if count else style.x_range or self.x_range
+
+    def frame_height(self, width: float) -> float:
+        """Lay out the labels under the plot, and return the height of all but the data's area."""
+        plot, self.right = self.result, 2 if self.result.x_names else 14
+        left = _NUMBERS + Y_TITLE * self.labels_y
+        self.names = CategoryNames(plot.x_names, width - left - self.right, _NUMBERS)
+        self.x_title = fonts.wrap(plot.x_label, width - left, SMALL) if self.labels_x else []
+        names = self.names.height if self.labels_x else _TOP
+        self.below = _room_for(self.x_title) + (names if plot.x_names else 0)
+        return _TOP + self.below + (0 if plot.x_names else _NUMBER_ROW)
 
     def layout(self, width: float, height: float | None) -> QSizeF:
-        self.size = QSizeF(int(width), int(height or min(0.62 * width, 340)))
+        frame = self.frame_height(width)
+        usual = min(max(0.52 * width, 110), _MOST_PRINTED_HEIGHT)
+        data = max(height - frame if height else usual, _LEAST_HEIGHT)
+        self.y_title = fonts.wrap(self.result.y_label, data + _TOP, SMALL) if self.labels_y else []
+        self.size = QSizeF(int(width), int(data + frame))
         return self.size
 
-    def paint_axes(self, canvas: Canvas) -> QTransform:
+    def _paint_labels(self, canvas: Canvas, area: QRectF) -> None:
+        color, (width, height) = canvas.label_color, self.size.toTuple()
+        canvas.part("y axis", "", QRectF(0, area.top(), area.left(), area.height()))
+        if not self.result.x_names:
+            canvas.part("x axis", "", QRectF(area.left(), area.bottom(), area.width(), _NUMBER_ROW))
+        elif self.labels_x:
+            self.names.paint(canvas, area)
+        for row, line in enumerate(reversed(self.x_title)):
+            half = fonts.width(line, SMALL) / 2
+            x, y = min(area.center().x(), width - half), height - (row + 0.5) * LEADING - 1
+            canvas.text(x, y, line, SMALL, color, "center")
+        for row, line in enumerate(self.y_title):
+            y = max(area.center().y(), fonts.width(line, SMALL) / 2)
+            canvas.text_upwards((row + 0.5) * LEADING, y, line, SMALL, color)
+
+    def paint(self, canvas: Canvas, step: int) -> None:
         plot, lines = self.result, []
-        for series in plot.series if self.has_lines else ():
+        for series in self.drawn if self.has_lines else ():
             color, dashes = series_style(canvas, series.style)
             lines.append((series.x, series.y, pen(color, 1.6, dashes)))
-        room = (self.size.width() - 72) / max(len(plot.x_names), 1) - 4
-        names = [fonts.wrap(name, room, SMALL)[:_MOST_NAME_LINES] for name in plot.x_names]
-        below = _NAME_LINE * max(map(len, names)) + 6 if names else None
-        titles, ranges = (plot.x_label, plot.y_label), (self.x_range, self.y_range)
-        to_view = paint_axes(canvas, self.size, titles, ranges, lines, below, self.counts)
-        for x, name in enumerate(names):
-            foot = to_view.map(QPointF(x, self.y_range[0]))
-            for row, line in enumerate(name):
-                y = foot.y() + 10 + row * _NAME_LINE
-                canvas.text(foot.x(), y, line, SMALL, canvas.colors.soft, "center")
+        rect = QRectF(QPointF(), self.size)
+        rect.adjust(_room_for(self.y_title), _TOP, -self.right, -self.below)
+        ranges = self.x_range, self.y_range
+        to_view = paint_axes(
+            canvas, rect, ranges, lines, x_ticks=not plot.x_names, x_counts=self.counts
+        )
+        area = to_view.mapRect(QRectF(*map(QPointF, self.x_range, self.y_range, strict=True)))
+        self._paint_labels(canvas, area)
         if plot.mark is not None and not canvas.printing:
-            ends = (to_view.map(QPointF(plot.mark, y)) for y in self.y_range)
-            canvas.line([(end.x(), end.y()) for end in ends], canvas.colors.faint, 1, DASHED)
-        return to_view
+            x = to_view.map(QPointF(plot.mark, 0)).x()
+            canvas.line([(x, area.top()), (x, area.bottom())], canvas.colors.faint, 1, DASHED)
+        canvas.painter.save()
+        if (style := printed_style.get()) and (style.x_range or style.y_range):
+            canvas.painter.setClipRect(area, Qt.ClipOperation.IntersectClip)
+        self.paint_series(canvas, to_view)
+        canvas.painter.restore()
+
+    @abstractmethod
+    def paint_series(self, canvas: Canvas, to_view: QTransform) -> None: ...
 
     def spot(self, canvas: Canvas, rect: QRectF, series: Series, index: int) -> bool:
         plot, x = self.result, series.x[index]
@@ -85,18 +138,18 @@ class _PlotView[Kind: Plot](View[Kind]):
             lines.append(
                 f"from {show_number(series.low[index])} to {show_number(series.high[index])}"
             )
+        canvas.part("series", series.name, rect)
         return canvas.spot(rect, "\n".join(filter(None, lines)), (series.name, x, series.y[index]))
 
 
-class CurvesView(_PlotView[Curves]):
+class CurvesView(PlotView[Curves]):
     has_lines = True
 
-    def paint(self, canvas: Canvas, step: int) -> None:
-        to_view = self.paint_axes(canvas)
-        for series in self.result.series:
+    def paint_series(self, canvas: Canvas, to_view: QTransform) -> None:
+        for series in self.drawn:
             if series.low:
                 edge = zip(series.x + series.x[::-1], series.low + series.high[::-1], strict=True)
-                tint = QColor(series_style(canvas, series.style)[0])
+                tint = ink(series_style(canvas, series.style)[0])
                 tint.setAlphaF(0.16)
                 canvas.painter.setPen(QColor("transparent"))
                 canvas.painter.setBrush(tint)
@@ -108,10 +161,9 @@ class CurvesView(_PlotView[Curves]):
                     draw_marker(canvas, point.x(), point.y(), series.style)
 
 
-class PointsView(_PlotView[Points]):
-    def paint(self, canvas: Canvas, step: int) -> None:
-        to_view, all_series = self.paint_axes(canvas), self.result.series
-        for number, series in enumerate(all_series):
+class PointsView(PlotView[Points]):
+    def paint_series(self, canvas: Canvas, to_view: QTransform) -> None:
+        for number, series in enumerate(self.drawn):
             for index, (x, y) in enumerate(zip(series.x, series.y, strict=True)):
                 if self.result.x_names:
                     self._paint_bar(canvas, to_view, number, index)
@@ -123,7 +175,7 @@ class PointsView(_PlotView[Points]):
                 draw_marker(canvas, point.x(), point.y(), series.style, size)
 
     def _paint_bar(self, canvas: Canvas, to_view: QTransform, number: int, index: int) -> None:
-        series, width = self.result.series[number], 0.76 / len(self.result.series)
+        series, width = self.drawn[number], 0.76 / len(self.result.series)
         left = series.x[index] - 0.38 + number * width
         bar = to_view.mapRect(QRectF(left, 0, width, series.y[index]).normalized())
         self.spot(canvas, bar.adjusted(0, -6, 0, 0), series, index)
@@ -133,20 +185,14 @@ class PointsView(_PlotView[Points]):
             canvas.line([(bar.center().x(), y) for y in ends], canvas.colors.ink, 1.2)
 
 
-class MeansView(_PlotView[Means]):
+class MeansView(PlotView[Means]):
     has_means = True
 
-    def __init__(self, result: Means) -> None:
-        super().__init__(result)
-        if result.spanned:
-            self.y_range = _range(result.spanned, 0.06)
-
-    def paint(self, canvas: Canvas, step: int) -> None:
-        to_view, all_series = self.paint_axes(canvas), self.result.series
-        spacing = min(8, 0.5 * to_view.m11() / max(len(all_series), 1))  # no bar hides another
-        for number, series in enumerate(all_series):
+    def paint_series(self, canvas: Canvas, to_view: QTransform) -> None:
+        spacing = min(8, 0.5 * to_view.m11() / max(len(self.drawn), 1))  # no bar hides another
+        for number, series in enumerate(self.drawn):
             color, dashes = series_style(canvas, series.style)
-            shift = (number - (len(all_series) - 1) / 2) * spacing
+            shift = (number - (len(self.drawn) - 1) / 2) * spacing
             xs = [to_view.map(QPointF(x, 0)).x() + shift for x in series.x]
             ys, lows, highs = (
                 [to_view.map(QPointF(0, y)).y() for y in values]
