@@ -21,6 +21,13 @@ for model in (model for model in engine.models() if model["trained"]):
     assert run(["figure", model["id"], model["example"], "-o", "a.svg"]) == 0
     print(model["id"])
 """
+LIST_MANUAL = """
+from groundtree.explorer.shell import manual
+
+for path in manual.FOLDER.rglob("*"):
+    print(path.relative_to(manual.FOLDER).as_posix())
+assert "<table" in manual.html_of(manual.FIRST_PAGE)
+"""
 
 
 def main() -> None:
@@ -42,6 +49,9 @@ def main() -> None:
         shipped = sorted(path.parent.name for path in ROOT.glob("assets/models/*/run.json"))
         assert sorted(python("-c", DRAW_WITH_EACH).split()) == shipped, "the wheel lacks a model"
         assert "gum" in python("-m", "groundtree.explorer", "data")
+        docs, installed = ROOT / "docs", python("-c", LIST_MANUAL).splitlines()
+        for path in (*docs.glob("*.md"), *docs.rglob("*.png"), *docs.rglob("*.svg")):
+            assert path.relative_to(docs).as_posix() in installed, f"the wheel lacks {path}"
     print("The wheel works.")
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import takewhile
 
 from PySide6.QtCore import QEvent, Signal
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QPushButton, QWidget
 
 from groundtree.engine.catalog import Lab
@@ -60,16 +60,20 @@ class InputEditor(QWidget):
             self.setFixedWidth(round(_EDITOR_WIDTH * theme.magnification()))
 
     def _ask(self) -> None:
-        if (text := self.field.toPlainText()) != self.inspection.query.text:
-            self.inspection.ask(text=text)
+        text, before = self.field.toPlainText(), self.inspection.query.text
+        if text != before:
+            self.inspection.ask(text=text, is_keystroke=abs(len(text) - len(before)) == 1)
 
     def _show_query(self) -> None:
-        """Show the query as an edit, so that Ctrl+Z brings back what the user had written."""
-        if (text := self.inspection.query.text) != self.field.toPlainText():
+        """Show the query, with the cursor where it first differs from what was there."""
+        if (text := self.inspection.query.text) != (before := self.field.toPlainText()):
             self.field.blockSignals(True)
             self.field.selectAll()
             self.field.insertPlainText(text)
-            self.field.moveCursor(QTextCursor.MoveOperation.Start)
+            same = takewhile(lambda pair: pair[0] == pair[1], zip(text, before, strict=False))
+            cursor = self.field.textCursor()
+            cursor.setPosition(sum(1 + (ord(own) > 0xFFFF) for own, _ in same))  # in UTF-16
+            self.field.setTextCursor(cursor)
             self.field.blockSignals(False)
 
 
@@ -116,6 +120,7 @@ class InputBar(QWidget):
 
     def _ask(self, text: str) -> None:
         self._show(text)
+        self.field.setModified(False)  # from here on, the lab's history undoes it
         self.inspection.ask(text=text)
         self.submitted.emit()
 

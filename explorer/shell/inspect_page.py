@@ -1,18 +1,38 @@
 """The Inspect page shows one input in linked panels on one timeline."""
 
+from dataclasses import replace
+from pathlib import Path
 from typing import get_args
 
-from groundtree.engine.catalog import Lab, Slot
+from groundtree.engine.catalog import Lab, Slot, specs
 from groundtree.engine.errors import quote
+from groundtree.engine.model import Query
 from groundtree.engine.results import Result
+from groundtree.engine.runs.folder import Run
 from groundtree.engine.workspaces.workspace import Panel, Scene
+from groundtree.explorer.shell.answer_bar import AnswerBar
 from groundtree.explorer.shell.input_bar import InputBar
-from groundtree.explorer.shell.inspection import Inspection
+from groundtree.explorer.shell.inspection import Answered, Inspection
 from groundtree.explorer.shell.jobs import Engine
 from groundtree.explorer.shell.page import PanelPage
 from groundtree.explorer.shell.panel import ResultPanel, tabs_of
 from groundtree.explorer.shell.timeline import Timeline
 from groundtree.explorer.shell.widgets import ElidedLabel, Message, column, split
+
+
+def _name(model: str) -> str:
+    spec = specs().get(model)
+    return spec.title or spec.id if spec else Run(Path(model)).label
+
+
+def _about_dimmed(last: Answered, query: Query) -> str:
+    """Return which query the dimmed panels belong to."""
+    text = " ".join(last.found.text.split())
+    text = text if len(text) <= 50 else f"{text[:24]} … {text[-24:]}"
+    model = "" if last.query.model == query.model else f" of {_name(last.query.model)}"
+    if replace(last.query, model=query.model) != query and last.query.text == query.text:
+        return f"Dimmed: the result{model} before this change."
+    return f"Dimmed: the earlier result{model}, for “{text}”."
 
 
 class MainPanel:
@@ -21,9 +41,9 @@ class MainPanel:
     def __init__(self, panel: ResultPanel, inspection: Inspection) -> None:
         self.panel, self.inspection, self.had = panel, inspection, set[str]()
 
-    def refresh(self) -> None:
+    def refresh(self, *, keeps_last: bool = False) -> None:
         inspection, current = self.inspection, ""
-        tabs = tabs_of(inspection, "main")
+        tabs = tabs_of(inspection, "main", keeps_last=keeps_last)
         if inspection.found:
             has = {tab.title for tab in tabs if tab.result}
             new = {v.title for v in inspection.spec.views if v.leads} & has - self.had
@@ -43,7 +63,10 @@ class InspectPage(PanelPage):
         main, strip, side, lower = self.slots.values()
         self.main = MainPanel(main, inspection)
         self.input = InputBar(lab, inspection)
-        self.summary = ElidedLabel()
+        self.answer, self.dimmed = AnswerBar(), ElidedLabel()
+        self.summary = self.answer.summary
+        self._typed: Query | None = None  # the last query that came from the input bar
+        self._covered: dict[ResultPanel, str] = {}  # tabs that helpful ones have come in front of
         self.timeline = Timeline(inspection)
         left = split({main: 100 - lab.strip_share, strip: lab.strip_share}, across=False)
         self.right = split({side: 4, lower: 6}, across=False)
@@ -51,9 +74,10 @@ class InspectPage(PanelPage):
         strip.setMinimumHeight(104)
         self.splitters = left, self.right, panels
         self.notes = Message()
-        status = self.summary, self.notes, self.message, self.offer
+        refusal = column(self.message, self.offer, self.dimmed, gap=2)
+        status = self.answer, self.notes, refusal
         self.setLayout(column(self.input, *status, panels, self.timeline, grow=panels))
-        self.input.submitted.connect(main.viewport.setFocus)
+        self.input.submitted.connect(self._leave_input)
         inspection.answered.connect(self.refresh)
         self.refresh()
 
@@ -85,27 +109,57 @@ class InspectPage(PanelPage):
         for slot, panel in self.slots.items():
             for tab in panel.tabs:
                 if tab.source and tab.source.result in scene.views:
-                    panel.show_tabs(panel.tabs, tab.title)
+                    panel.turn_to(tab.title)
             if slot == scene.grown and panel.tabs:
                 self.toggle_maximized(panel)
 
-    def refresh(self) -> None:
+    def _leave_input(self) -> None:
+        """Give the keys to the timeline."""
+        self._typed, viewport = self.inspection.query, self.slots["main"].viewport
+        (viewport if viewport.isEnabled() and viewport.isVisible() else self).setFocus()
+
+    def _keep_focus(self) -> None:
+        """Take the focus from a panel that is to be dimmed, to the input if that was refused."""
+        if self.hasFocus() or any(panel.viewport.hasFocus() for panel in self.panels):
+            was_typed = self.inspection.query is self._typed and not self.inspection.missing
+            (self.input.field if was_typed else self).setFocus()
+
+    def _show_panels(self) -> None:
+        """Bring helpful tabs to the front after a refusal, and then those that they covered."""
         inspection = self.inspection
-        self.summary.setText(inspection.found.summary if inspection.found else "")
-        self.summary.setVisible(not inspection.problem)
+        helpful = [view.title for view in inspection.spec.views if view.name in inspection.helpful]
+        for slot, panel in self.slots.items():
+            if inspection.found and panel in self._covered:
+                panel.turn_to(self._covered.pop(panel))
+            if slot == "main":
+                self.main.refresh(keeps_last=True)
+            else:
+                panel.show_tabs(tabs_of(inspection, slot, keeps_last=True))
+            own = [tab.title for tab in panel.tabs if tab.title in helpful]
+            if own and panel.tab.title not in own:
+                self._covered.setdefault(panel, panel.tab.title)
+                panel.turn_to(own[0])
+            if not self.maximized:
+                panel.setVisible(bool(panel.tabs))
+        if not self.maximized:
+            self.right.setVisible(any(self.slots[slot].tabs for slot in ("side", "lower-side")))
+        is_dimmed = any(tab.earlier is not None for panel in self.panels for tab in panel.tabs)
+        last = inspection.last if is_dimmed else None
+        self.dimmed.setText(_about_dimmed(last, inspection.query) if last else "")
+        self.dimmed.setVisible(is_dimmed)
+
+    def refresh(self) -> None:
+        inspection, query = self.inspection, self.inspection.query
+        self.answer.show_answer(inspection.found, _name(query.model), _name(query.compare))
+        self.answer.setVisible(not inspection.problem)
+        if inspection.problem:
+            self._keep_focus()
         if self.offer.present(inspection.missing, inspection.retry, "This input"):
             self.message.say("")
         else:
             self.offer.withdraw()
             self.message.say(inspection.problem)
-        self.main.refresh()
-        for slot, panel in self.slots.items():
-            if slot != "main":
-                panel.show_tabs(tabs_of(inspection, slot))
-            if not self.maximized:
-                panel.setVisible(bool(panel.tabs))
-        if not self.maximized:
-            self.right.setVisible(any(self.slots[slot].tabs for slot in ("side", "lower-side")))
+        self._show_panels()
         scene, self._wanted = self._wanted, None
         if scene and inspection.is_restoring(scene.query):
             if inspection.missing:

@@ -1,18 +1,19 @@
 """A lab's pages share the query, its results, the step on the timeline and the pointer."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
 from groundtree.engine.catalog import ModelSpec
-from groundtree.engine.events import Event, Inspected, Note
+from groundtree.engine.events import Event, Helpful, Inspected, Note
 from groundtree.engine.model import Query
 from groundtree.engine.results import Choices, Result
 from groundtree.engine.results.requests import Request
 from groundtree.engine.training.workers import Ended
 from groundtree.engine.workspaces.inspecting import Outdated, inspecting_on_screen, missing_step
 from groundtree.explorer.drawing.canvas import Action, Choose, Link, Move, Seek, Spot
+from groundtree.explorer.shell.history import History, State
 from groundtree.explorer.shell.jobs import Job, Pool
 
 
@@ -39,6 +40,13 @@ class Cursor(QObject):
             self.pointed.emit()
 
 
+@dataclass(frozen=True)
+class Answered:
+    spec: ModelSpec
+    query: Query
+    found: Inspected
+
+
 class Inspection(QObject):
     asked = Signal()  # the query has changed
     answered = Signal()  # the results, or the problem, have changed
@@ -48,8 +56,12 @@ class Inspection(QObject):
         self.pool, self.spec, self.query = pool, spec, query
         self.found: Inspected | None = None
         self.problem = ""
+        self.last: Answered | None = None  # it outlives a problem, which `found` does not
+        self.helpful: dict[str, Result] = {}  # what the model showed when it refused the input
+        self.history = History()
         self.missing: tuple[str, ...] = ()  # the data sets whose absence is the problem
         self.notes: list[str] = []  # how files were read, and what of a saved query was dropped
+        self._offered: dict[str, Result] = {}  # helpful results, until the refusal arrives
         self._at_step: int | None = None
         self._saved: Query | None = None
         self.job: Job | None = None
@@ -72,18 +84,40 @@ class Inspection(QObject):
     def is_busy(self) -> bool:
         return bool(self.job and not self.job.is_over)
 
-    def ask(self, at_step: int | None = None, **changes: Any) -> None:
+    @property
+    def state(self) -> State:
+        is_shown = self.found and not self.is_busy
+        return State(self.query, self.cursor.step if is_shown else self._at_step)
+
+    def ask(
+        self, at_step: int | None = None, *, is_keystroke: bool = False, **changes: Any
+    ) -> None:
         """Change the query and run it. Moves are dropped when the input or the model changes."""
         if changes.keys() & {"text", "gold", "model", "snapshot"}:
             changes = {"moves": ()} | changes
-        self.run_query(replace(replace(self.query, choice=0), **changes), at_step)
+        query = replace(replace(self.query, choice=0), **changes)
+        self.run_query(query, at_step, is_keystroke=is_keystroke)
 
     def run_query(
-        self, query: Query, at_step: int | None = None, *, is_saved: bool = False
+        self,
+        query: Query,
+        at_step: int | None = None,
+        *,
+        is_saved: bool = False,
+        is_keystroke: bool = False,
     ) -> None:
         """Run a query. A saved one loses whatever the model no longer accepts, with a note."""
+        if query != self.query:
+            self.history.record(self.state, is_keystroke=is_keystroke)
+        self._run(query, at_step, is_saved=is_saved)
+
+    def restore(self, state: State) -> None:
+        """Go to a state that was taken from the history."""
+        self._run(state.query, state.step, is_saved=False)
+
+    def _run(self, query: Query, at_step: int | None, *, is_saved: bool) -> None:
         self.query, self._at_step, self.missing = query, at_step, ()
-        self._saved, self.notes = query if is_saved else None, []
+        self._saved, self.notes, self._offered = query if is_saved else None, [], {}
         older, model = self.job, self.spec.id
         self.job = Job(f"Running {model}", inspecting_on_screen, query, is_saved, inspects=model)
         if older:
@@ -96,11 +130,13 @@ class Inspection(QObject):
     def retry(self) -> None:
         """Ask again, unless a question that lacked no data has been asked in the meantime."""
         if self.missing:
-            self.run_query(self._saved or self.query, self._at_step, is_saved=bool(self._saved))
+            self._run(self._saved or self.query, self._at_step, is_saved=bool(self._saved))
 
     def _receive(self, event: Event) -> None:
         if isinstance(event, Inspected):
             self._show(event)
+        elif isinstance(event, Helpful):
+            self._offered = event.results
         elif isinstance(event, Note) and event.text:
             self.notes.append(event.text)
             if isinstance(event, Outdated) and event.query:
@@ -117,21 +153,24 @@ class Inspection(QObject):
         return [*self.notes, lost] if lost else self.notes
 
     def _show(self, found: Inspected) -> None:
-        self.found, self.problem = found, ""
+        self.found, self.problem, self.helpful = found, "", {}
         at_step = found.opens_at if self._at_step is None else self._at_step
         self.cursor.step = self.steps if at_step is None else max(0, min(at_step, self.steps))
         self.cursor.point(None)
         self.answered.emit()
 
     def _end(self, ended: Ended) -> None:
-        if ended.how != "done" and not self.is_busy:
+        if ended.how == "done" and self.found:
+            self.last = Answered(self.spec, self.query, self.found)
+        elif ended.how != "done" and not self.is_busy:
             advice = "; press Enter to try again" if ended.how in ("died", "cancelled") else ""
             self.found, self.problem = None, (ended.message or "cancelled") + advice
-            self.missing, self.cursor.step = ended.missing, 0
+            self.missing, self.helpful = ended.missing, self._offered
+            self.cursor.point(None)
             self.answered.emit()
 
     def seek(self, step: int) -> None:
-        if (step := max(0, min(step, self.steps))) != self.cursor.step:
+        if self.found and (step := max(0, min(step, self.steps))) != self.cursor.step:
             self.cursor.step = step
             self.cursor.stepped.emit()
 

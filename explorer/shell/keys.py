@@ -11,9 +11,28 @@ from PySide6.QtGui import QKeySequence
 # Command+M minimises a window on macOS.
 CHOOSE_MODEL = "Ctrl+Shift+M" if sys.platform == "darwin" else "Ctrl+M"
 
+# Keys that widgets read for themselves, so that no action knows them.
+_ARROWS = "Left", "Right", "Up", "Down"
+IN_PANEL = {
+    (".", ","): "Move the mark on or back, in reading order",
+    tuple(f"Ctrl+{arrow}" for arrow in _ARROWS): "Move the mark that way",
+    tuple(f"Ctrl+Shift+{arrow}" for arrow in _ARROWS): "Drag what is marked",
+    ("Enter",): "Click what is marked, or drop it",
+    ("Esc",): "Hide the mark",
+    ("+", "-", "0"): "Zoom in, zoom out, or fit",
+    ("Up", "Down", "Shift+Left", "Shift+Right"): "Scroll",
+}
+ELSEWHERE = {("S",): "Sort the rows of Corpus by the current column", ("Esc",): "Stop presenting"}
 
-def _native(shortcut: str) -> str:
+
+def _native(shortcut: str | QKeySequence) -> str:
     return QKeySequence(shortcut).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def shown(shortcut: str | QKeySequence) -> str:
+    """Return a shortcut as the platform writes it, with arrows for the arrow keys."""
+    arrows = dict(zip(_ARROWS, "←→↑↓", strict=True))
+    return re.sub(rf"\b({'|'.join(arrows)})\b", lambda match: arrows[match[0]], _native(shortcut))
 
 
 def with_native_keys(hint: str) -> str:

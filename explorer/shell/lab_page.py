@@ -2,17 +2,16 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from groundtree.engine.catalog import Lab, ModelSpec, find
+from groundtree.engine.catalog import Lab, ModelSpec, find, specs
 from groundtree.engine.errors import InputError, describe
 from groundtree.engine.model import Query
 from groundtree.engine.results import Table
-from groundtree.engine.settings import Field, fields
+from groundtree.engine.settings import fields
 from groundtree.engine.training.groups import groups_under, runs_folder
 from groundtree.engine.workspaces.workspace import Scene
 from groundtree.explorer.shell.corpus_page import CorpusPage
@@ -23,25 +22,23 @@ from groundtree.explorer.shell.input_bar import InputEditor
 from groundtree.explorer.shell.inspect_page import InspectPage
 from groundtree.explorer.shell.inspection import Inspection
 from groundtree.explorer.shell.jobs import Engine
+from groundtree.explorer.shell.model_box import Entry, ModelBox
 from groundtree.explorer.shell.page import PanelPage
 from groundtree.explorer.shell.panel import ResultPanel
+from groundtree.explorer.shell.rows import Row
 from groundtree.explorer.shell.train_page import TrainPage
-from groundtree.explorer.shell.widgets import column, combo_box, framed, label, row, tab_bar
+from groundtree.explorer.shell.widgets import column, field_in_focus, framed, label, row, tab_bar
 
 MODES = ("Inspect", "Corpus", "Train", "Experiments")
 
 
-@cache
-def _options_of(spec: ModelSpec) -> list[Field]:
-    return fields(spec.options)
-
-
-def _model_box(name: str, characters: int) -> QComboBox:
-    box = combo_box(name, characters)
-    box.setMaxVisibleItems(24)
-    box.view().setMinimumWidth(230)
-    box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    return box
+def _entries(lab: Lab) -> list[Entry]:
+    entries, own = list(map(Entry.shipped, lab.models)), {spec.id: spec for spec in lab.models}
+    for group in groups_under(runs_folder()):
+        with suppress(InputError, OSError):  # the browser of runs says what is wrong with it
+            if group.model in own:
+                entries.append(Entry.run(str(group.runs[0].path), group.name, own[group.model]))
+    return entries
 
 
 class LabPage(QWidget):
@@ -56,14 +53,11 @@ class LabPage(QWidget):
         self.inspection.ask()  # first, so that the engine loads while the widgets are made
 
         self.modes, self.stack, self.details = tab_bar("modes"), QStackedWidget(), Details()
-        self.models, self.comparisons = _model_box("Model", 24), _model_box("Compare with", 11)
-        self.comparisons.addItem("nothing", "")
-        for model in lab.models:
-            self._offer(model.id, model.id)
-        for group in groups_under(runs_folder()):
-            with suppress(InputError, OSError):  # the browser of runs says what is wrong with it
-                if group.model in (model.id for model in lab.models):
-                    self._offer(group.name, str(group.runs[0].path))
+        self.models = ModelBox("Model", 16, entries := _entries(lab))
+        self.comparisons = ModelBox("Compare with", 14, [Entry("", Row("nothing")), *entries])
+        self.models.show_model(spec.id)
+        self.comparisons.show_model("")
+        self._options_shown: tuple[object, ...] = ()
         self.inspect = InspectPage(lab, self.inspection, engine)
         self.corpus = CorpusPage(lab, self.inspection, engine)
         self.train = TrainPage(lab, self.inspection, engine)
@@ -74,6 +68,7 @@ class LabPage(QWidget):
             self.modes.addTab(mode)
             self.stack.addWidget(page)
             page.entered.connect(self._enter)
+            page.turned.connect(self._show_options)
             page.exporting.connect(self.export)
             page.adding.connect(self.adding)
         for cursor in {page.shared for page in self.pages}:
@@ -110,10 +105,13 @@ class LabPage(QWidget):
     def page(self) -> PanelPage:
         return self.pages[self.modes.currentIndex()]
 
-    def _offer(self, name: str, model: str) -> None:
+    @property
+    def shows_query(self) -> bool:
+        return not isinstance(self.page, ExperimentsPage)
+
+    def _offer(self, entry: Entry) -> None:
         for box in (self.models, self.comparisons):
-            if box.findData(model) < 0:
-                box.addItem(name, model)
+            box.offer(entry)
 
     def _show_model(self, model: str) -> ModelSpec | None:
         try:
@@ -121,10 +119,10 @@ class LabPage(QWidget):
             self.details.show_card(spec, run)
         except (InputError, OSError) as error:
             self.page.message.say(describe(error))
-            self.models.setCurrentIndex(self.models.findData(self.inspection.query.model))
+            self.models.show_model(self.inspection.query.model)
             return None
-        self._offer(run.label, model)
-        self.models.setCurrentIndex(self.models.findData(model))
+        self._offer(Entry.run(model, run.label, spec))
+        self.models.show_model(model)
         return spec
 
     def scene(self) -> Scene:
@@ -132,12 +130,24 @@ class LabPage(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         """Show a scene. If its run is not on this machine, say so and keep the scene as it is."""
-        query = scene.query
-        self.inspection.spec = self._show_model(query.model) or self.inspection.spec
-        self._offer(Path(query.compare).name, query.compare)
-        self.comparisons.setCurrentIndex(self.comparisons.findData(query.compare))
+        self._show_models(scene.query)
         self.inspect.expect(scene)
-        self.inspection.run_query(query, scene.step, is_saved=True)
+        self.inspection.run_query(scene.query, scene.step, is_saved=True)
+
+    def _show_models(self, query: Query) -> None:
+        self.inspection.spec = self._show_model(query.model) or self.inspection.spec
+        if spec := specs().get(query.compare):  # it may be another lab's
+            self.comparisons.offer(Entry.shipped(spec))
+        elif query.compare:
+            self._offer(Entry.run(query.compare, Path(query.compare).name, None))
+        self.comparisons.show_model(query.compare)
+
+    def travel(self, *, back: bool) -> None:
+        """Undo the last change to the query, or redo the last that was undone."""
+        inspection = self.inspection
+        if self.shows_query and (state := inspection.history.travel(inspection.state, back=back)):
+            self._show_models(state.query)
+            inspection.restore(state)
 
     def choose_suitable_model(self, model: str) -> None:
         """Change to this model, unless the one in use takes the same kind of input."""
@@ -147,7 +157,7 @@ class LabPage(QWidget):
     def take_as_option(self, file: str) -> bool:
         """Show the file in Inspect, if the model has an option for that."""
         (option, view), query = self.lab.file_option, self.inspection.query
-        if option not in (field.name for field in _options_of(self.inspection.spec)):
+        if option not in (field.name for field in fields(self.inspection.spec.options)):
             return False
         self.modes.setCurrentIndex(0)
         query = replace(query, options={**query.options, option: file})
@@ -158,7 +168,7 @@ class LabPage(QWidget):
         inspection = self.inspection
         if not (spec := self._show_model(model)):
             return
-        self.details.options.show_fields(_options_of(spec), inspection.query.options)
+        self._show_options_of(spec)
         changes = {"model": model, "options": self.details.options.changes()}
         if spec.examples != inspection.spec.examples:  # it takes another kind of input
             changes["text"] = spec.examples[0].text
@@ -169,10 +179,19 @@ class LabPage(QWidget):
         inspection.ask(None, **changes)
 
     def _show_options(self) -> None:
-        spec, query = self.inspection.spec, self.inspection.query
-        self.details.options.show_fields(_options_of(spec), query.options)
+        self._show_options_of(self.inspection.spec)
+
+    def _show_options_of(self, spec: ModelSpec) -> None:
+        in_front = {panel.tab.title for panel in self.page.panels}
+        views = tuple(view.name for view in spec.views if view.title in in_front)
+        shown = spec, self.inspection.query.options, MODES[self.modes.currentIndex()], views
+        if self.shows_query and shown != self._options_shown:  # or typing there would be lost
+            self._options_shown = shown
+            self.details.show_options(*shown)
 
     def _apply_options(self) -> None:
+        if field := field_in_focus(self):
+            field.setModified(False)  # from here on, the lab's history undoes it
         if (options := self.details.options.changes()) != self.inspection.query.options:
             self.inspection.ask(options=options)
 
@@ -181,7 +200,8 @@ class LabPage(QWidget):
         if self.editor:
             self.editor.setVisible(self.page is self.inspect)
         for about_the_model in (self.choosers, self.details.model_part):
-            about_the_model.setVisible(not isinstance(self.page, ExperimentsPage))
+            about_the_model.setVisible(self.shows_query)
+        self._show_options()
         if self.page is self.inspect and not self.modes.hasFocus():
             self.inspect.setFocus()  # or the input would take the timeline's keys
         self._enter(self.page.panels[0])

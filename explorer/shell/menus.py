@@ -1,14 +1,16 @@
 """Show the window's menus, and the dialogs that ask for a file."""
 
-from functools import partial
+from functools import cached_property, partial
 
-from PySide6.QtCore import QObject
-from PySide6.QtGui import QActionGroup
+from PySide6.QtCore import QObject, QUrl
+from PySide6.QtGui import QActionGroup, QKeySequence
 from PySide6.QtWidgets import QDialog, QFileDialog, QMenu
 
 from groundtree.engine.workspaces import workspace
-from groundtree.explorer.shell import keys, theme
+from groundtree.explorer.shell import keys, manual, theme
+from groundtree.explorer.shell.help_window import CITING, KEYS, HelpWindow
 from groundtree.explorer.shell.lab_page import MODES
+from groundtree.explorer.shell.undoing import Undoing
 from groundtree.explorer.shell.window import Window
 
 
@@ -24,8 +26,8 @@ class Menus(QObject):
     def __init__(self, window: Window) -> None:
         super().__init__(window)
         self.window = window
-        files, view, figure, teach = map(
-            window.menuBar().addMenu, ("&File", "&View", "Fi&gure", "&Teach")
+        files, edit, view, figure, teach = map(
+            window.menuBar().addMenu, ("&File", "&Edit", "&View", "Fi&gure", "&Teach")
         )
         files.addAction("Open data or a workspace…", "Ctrl+O", self._choose_file)
         files.addAction("Open runs or a folder of data…", "Ctrl+Shift+O", self._choose_folder)
@@ -41,6 +43,8 @@ class Menus(QObject):
         files.addAction("Data sets…", lambda: _raise(window.data))
         files.addSeparator()
         files.addAction("Quit", "Ctrl+Q", window.close)
+
+        self.undoing = Undoing(window, edit)
 
         for index, mode in enumerate(MODES):
             view.addAction(mode, f"Ctrl+{index + 1}", partial(self._show_mode, index))
@@ -70,6 +74,22 @@ class Menus(QObject):
         teach.addSeparator()
         for path in sorted(workspace.TOURS.glob(f"*{workspace.SUFFIX}")):
             teach.addAction(f"Tour: {workspace.read(path).title}", partial(window.open, str(path)))
+
+        helping = window.menuBar().addMenu("&Help")
+        helping.addAction("Manual", QKeySequence.StandardKey.HelpContents, self._show_manual)
+        helping.addAction("Keys", "Ctrl+/", lambda: self._show_help(KEYS))
+        helping.addAction("How to cite", lambda: self._show_help(CITING))
+
+    @cached_property
+    def help(self) -> HelpWindow:
+        return HelpWindow(self.window)
+
+    def _show_help(self, place: QUrl) -> None:
+        _raise(self.help)
+        self.help.go(place)
+
+    def _show_manual(self) -> None:
+        self._show_help(QUrl.fromLocalFile(manual.page_of(self.window.lab.lab)))
 
     def _add_themes(self, menu: QMenu) -> None:
         group = QActionGroup(menu)

@@ -13,6 +13,7 @@ from groundtree.explorer.shell.widgets import Message
 
 class PanelPage(QWidget):
     entered = Signal(object)  # a ResultPanel
+    turned = Signal()  # another tab is in front in one of its panels
     exporting = Signal(object)
     adding = Signal(object)
 
@@ -27,6 +28,7 @@ class PanelPage(QWidget):
     def new_panel(self) -> ResultPanel:
         panel = ResultPanel(self.shared)
         panel.entered.connect(self.entered)
+        panel.turned.connect(self.turned)
         panel.exporting.connect(self.exporting)
         panel.adding.connect(self.adding)
         panel.refused.connect(self.message.say)
@@ -50,7 +52,8 @@ class PanelPage(QWidget):
 
     def focus_panel(self, by: int) -> None:
         """Focus the next panel that shows something, or the previous if `by` is −1."""
-        viewports = [panel.viewport for panel in self.panels[::by] if panel.viewport.isVisible()]
+        viewports = [panel.viewport for panel in self.panels[::by]]
+        viewports = [each for each in viewports if each.isVisible() and each.isEnabled()]
         at = next((at for at, viewport in enumerate(viewports) if viewport.hasFocus()), -1)
         if viewports:
             self.setFocus()  # a lone panel is then entered anew

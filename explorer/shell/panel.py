@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QCursor, QGuiApplication
-from PySide6.QtWidgets import QFrame, QMenu, QStackedWidget
+from PySide6.QtWidgets import QFrame, QGraphicsOpacityEffect, QMenu, QStackedWidget
 
+from groundtree.engine.catalog import ViewSpec
 from groundtree.engine.errors import InputError
 from groundtree.engine.results import Result
 from groundtree.engine.workspaces.workspace import Panel
@@ -18,6 +19,8 @@ from groundtree.explorer.shell.viewport import Viewport
 from groundtree.explorer.shell.widgets import IconButton, column, label, row, styled, tab_bar
 from groundtree.explorer.views import View, view_of
 
+_DIMMED = 0.4
+
 
 @dataclass(frozen=True)
 class Tab:
@@ -26,26 +29,32 @@ class Tab:
     description: str = ""
     absence: str = ""  # said in place of a result
     source: Panel | None = None  # how a workspace makes the result again
+    earlier: Result | None = None  # of an earlier query; it is shown dimmed, and never used
 
 
-def tabs_of(inspection: Inspection, slot: str) -> list[Tab]:
-    return [
-        Tab(
-            view.title,
-            inspection.results.get(view.name),
-            view.description,
-            ("Nothing to show." if inspection.problem else "Loading the model…")
-            if not inspection.found
-            else f"This needs {view.needs or 'a run of the model'}.",
-            Panel(view.title, view.name, inspection.query),
-        )
-        for view in inspection.spec.views
-        if view.slot == slot
-    ]
+def _tab(inspection: Inspection, view: ViewSpec, keeps_last: bool) -> Tab:
+    source = Panel(view.title, view.name, inspection.query)
+    tab = Tab(view.title, inspection.results.get(view.name), view.description, source=source)
+    if inspection.found:
+        return replace(tab, absence=f"This needs {view.needs or 'a run of the model'}.")
+    if not inspection.problem:
+        return replace(tab, absence="Loading the model…")
+    if keeps_last and view.name in inspection.helpful:  # a refused query cannot make it again
+        return replace(tab, result=inspection.helpful[view.name], source=None)
+    if keeps_last and (last := inspection.last) and view in last.spec.views:
+        tab = replace(tab, earlier=last.found.results.get(view.name))
+    return replace(tab, absence="Nothing to show.")
+
+
+def tabs_of(inspection: Inspection, slot: str, *, keeps_last: bool = False) -> list[Tab]:
+    """Return a slot's tabs. After a refusal they can keep the last result, and what would help."""
+    views = inspection.spec.views
+    return [_tab(inspection, view, keeps_last) for view in views if view.slot == slot]
 
 
 class ResultPanel(QFrame):
     entered = Signal(object)  # itself: the pointer or focus has come, or its tab has changed
+    turned = Signal()  # another tab is in front
     exporting = Signal(object)
     maximizing = Signal(object)
     refused = Signal(str)
@@ -64,7 +73,12 @@ class ResultPanel(QFrame):
         self.grow = IconButton(
             "grow", "Fill the page, or go back", lambda: self.maximizing.emit(self)
         )
-        heading = row(self.bar, None, self.export, self.grow, gap=0)
+        self.outdated = label("Earlier", "badge")
+        self.outdated.setToolTip("This is the last result, not one for the present input")
+        self.outdated.hide()
+        self._front = ""
+        heading = row(self.bar, None, self.outdated, self.export, self.grow, gap=0)
+        heading.setAlignment(self.outdated, Qt.AlignmentFlag.AlignVCenter)
         heading.setContentsMargins(6, 0, 0, 0)
         self._body = QStackedWidget()  # a bare QStackedLayout would flash them up as windows
         self._body.addWidget(self.absence)
@@ -102,18 +116,37 @@ class ResultPanel(QFrame):
         self.entered.emit(self)
 
     def _show_current(self) -> None:
-        view = None if self.tab.result is None else view_of(self.tab.result)
-        self.absence.setText(self.tab.absence)
-        self.export.setEnabled(bool(view))
-        self.viewport.setAccessibleName(self.tab.title)
+        tab = self.tab
+        result = tab.earlier if tab.result is None else tab.result
+        view = None if result is None else view_of(result)
+        self.absence.setText(tab.absence)
+        self.export.setEnabled(tab.result is not None)
+        self.viewport.setAccessibleName(tab.title)
         self.viewport.show_view(view)
         self._body.setCurrentWidget(self.viewport if view else self.absence)
+        self._dim(tab.earlier is not None)
+        if self._front != tab.title:
+            self._front = tab.title
+            self.turned.emit()
+
+    def _dim(self, is_dimmed: bool) -> None:
+        if is_dimmed == self.viewport.isEnabled():
+            self.outdated.setVisible(is_dimmed)
+            self.export.setHidden(is_dimmed)
+            for part in (self.viewport, self.viewport.key):
+                part.setEnabled(not is_dimmed)
+                if not (effect := part.graphicsEffect()):
+                    part.setGraphicsEffect(effect := QGraphicsOpacityEffect(part, opacity=_DIMMED))
+                effect.setEnabled(is_dimmed)
 
     def _show_focus(self, has_it: bool) -> None:
         styled(self, "card in focus" if has_it else "card")
         if has_it:
             ResultPanel._pointer_at_focus = QCursor.pos()
             self.entered.emit(self)
+
+    def turn_to(self, title: str) -> None:
+        self.show_tabs(self.tabs, title)
 
     def turn_tab(self, by: int) -> None:
         if self.tabs:

@@ -1,9 +1,11 @@
 """Play and step through a recorded result, or take over from the model."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QSlider, QWidget
 
 from groundtree.engine.results import narration, show_number
@@ -12,6 +14,23 @@ from groundtree.explorer.shell.inspection import Inspection
 from groundtree.explorer.shell.widgets import ElidedLabel, IconButton, button, label, row
 
 _SLOWEST_MS, _FASTEST_MS, _WHOLE_MS = 600, 120, 25_000
+
+
+@dataclass(frozen=True)
+class TimelineKey:
+    does: str
+    action: Callable[[Timeline], object]
+
+
+KEYS = {
+    "Space": TimelineKey("Play or pause", lambda own: own.toggle()),
+    "Shift+Space": TimelineKey("Play backwards", lambda own: own.toggle(-1)),
+    "Left": TimelineKey("Step back", lambda own: own.move_by(-1)),
+    "Right": TimelineKey("Step forward", lambda own: own.move_by(1)),
+    "Home": TimelineKey("First step", lambda own: own.go(0)),
+    "End": TimelineKey("Last step", lambda own: own.go(own.inspection.steps)),
+    "T": TimelineKey("Take over", lambda own: own.take_over.click()),
+}
 
 
 class Timeline(QWidget):
@@ -61,7 +80,8 @@ class Timeline(QWidget):
         self._refresh()
 
     def _refresh(self) -> None:
-        step, steps = self.inspection.cursor.step, self.inspection.steps
+        steps = self.inspection.steps
+        step = min(self.inspection.cursor.step, steps)  # a dimmed result keeps its step
         self.slider.blockSignals(True)
         self.slider.setMaximum(steps)
         self.slider.setValue(step)
@@ -131,15 +151,8 @@ class Timeline(QWidget):
             self._pause()
             self.inspection.drive(choices.moves[choices.keys.index(letter)])
             return True
-        backwards = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-        action = {
-            Qt.Key.Key_Space: lambda: self.toggle(-1 if backwards else 1),
-            Qt.Key.Key_Left: lambda: self.move_by(-1),
-            Qt.Key.Key_Right: lambda: self.move_by(1),
-            Qt.Key.Key_Home: lambda: self.go(0),
-            Qt.Key.Key_End: lambda: self.go(self.inspection.steps),
-            Qt.Key.Key_T: self.take_over.click,
-        }.get(Qt.Key(event.key()))
-        if action:
-            action()
-        return bool(action)
+        name = QKeySequence(event.key()).toString()
+        is_shifted = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        if key := KEYS.get(f"Shift+{name}" if is_shifted else name) or KEYS.get(name):
+            key.action(self)
+        return bool(key)

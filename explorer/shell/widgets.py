@@ -4,10 +4,11 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
-from PySide6.QtCore import QByteArray, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QByteArray, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
     QFrame,
@@ -26,6 +27,7 @@ from PySide6.QtWidgets import (
 )
 
 from groundtree.engine.results import Table
+from groundtree.explorer.drawing import fonts
 from groundtree.explorer.shell import theme
 
 GAP = 8
@@ -60,6 +62,34 @@ def set_tip(widget: QWidget, text: str) -> None:
     widget.setToolTip(f"<p>{html.escape(text)}</p>" if text else "")
 
 
+def write(painter: QPainter, rect: QRect, text: str, style: fonts.Style, color: str) -> int:
+    """Paint a line of text, magnified as the theme is and elided to fit. Return its width."""
+    painter.save()
+    painter.setFont(fonts.font(style._replace(size=round(style.size * theme.magnification()))))
+    painter.setPen(QColor(color))
+    metrics = painter.fontMetrics()
+    shown = metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, rect.width())
+    painter.drawText(rect, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, shown)
+    painter.restore()
+    return metrics.horizontalAdvance(shown)
+
+
+def paint_icon(painter: QPainter, rect: QRectF, path: str, stroke: str, fill: str) -> None:
+    """Paint an SVG path that was drawn on a 16 × 16 grid."""
+    drawing = (
+        f'<svg viewBox="0 0 16 16"><path d="{path}" fill="{fill}" stroke="{stroke}" '
+        'stroke-width="1.5" stroke-linecap="round" stroke-linejoin="round"/></svg>'
+    )
+    QSvgRenderer(QByteArray(drawing.encode())).render(painter, rect)
+
+
+def field_in_focus(within: QWidget) -> QLineEdit | None:
+    focused = within.window().focusWidget()
+    if isinstance(focused, QAbstractSpinBox | QComboBox):
+        return focused.findChild(QLineEdit)
+    return focused if isinstance(focused, QLineEdit) else None
+
+
 def label(text: str = "", kind: str = "", *, wraps: bool = False) -> QLabel:
     """Return a label of plain text, whatever the user's input looks like."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
@@ -72,6 +102,8 @@ def label(text: str = "", kind: str = "", *, wraps: bool = False) -> QLabel:
 class ElidedLabel(QLabel):
     """This label elides one line of plain text if need be, and shows it whole in its tooltip."""
 
+    most_lines = 1  # it takes more only where its neighbours give it the height
+
     def __init__(self, kind: str = "soft") -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -81,9 +113,19 @@ class ElidedLabel(QLabel):
         super().setText(text)
         set_tip(self, text)
 
+    def lines(self, width: int, most: int) -> list[str]:
+        """Return the text broken at spaces. The last of `most` lines takes all that is left."""
+        lines, measure = [""], self.fontMetrics().horizontalAdvance
+        for word in self.text().split(" "):
+            if len(lines) < most and lines[-1] and measure(lines[-1] + word) > width:
+                lines.append("")
+            lines[-1] += f"{word} "
+        return [line.removesuffix(" ") for line in lines]
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, self.width()
+        shown = "\n".join(
+            self.fontMetrics().elidedText(line, Qt.TextElideMode.ElideRight, self.width())
+            for line in self.lines(self.width(), self.most_lines)
         )
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), shown)
@@ -123,13 +165,8 @@ class IconButton(QToolButton):
         super().paintEvent(event)
         color = theme.colors().soft if self.isEnabled() else theme.colors().rule
         path = _ICONS[self.glyph]
-        drawing = (
-            f'<svg viewBox="0 0 16 16"><path d="{path}" fill="{color if "z" in path else "none"}" '
-            f'stroke="{color}" stroke-width="1.5" stroke-linecap="round" '
-            'stroke-linejoin="round"/></svg>'
-        )
         with QPainter(self) as painter:
-            QSvgRenderer(QByteArray(drawing.encode())).render(painter, QRectF(5, 5, 16, 16))
+            paint_icon(painter, QRectF(5, 5, 16, 16), path, color, color if "z" in path else "none")
 
 
 def button(
