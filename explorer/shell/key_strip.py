@@ -1,44 +1,49 @@
 """Show a view's caption and legend, which stay in place while the view scrolls."""
 
-from typing import Any
+import math
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, QSize, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from groundtree.explorer.drawing.canvas import Canvas
 from groundtree.explorer.drawing.key import Key
 from groundtree.explorer.shell import theme
-from groundtree.explorer.views import View
 
 MARGIN = 6
 
 
 class KeyStrip(QWidget):
+    resized = Signal()
     is_inline = False  # the viewport paints it, right under a view that leaves room
 
     def __init__(self) -> None:
         super().__init__()
-        self.show_view(None)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.resize(0, 0)
+        self.show_key(None)
 
-    def show_view(self, view: View[Any] | None) -> None:
-        self.view = view
-        caption, entries = (view.caption, view.key) if view else ("", ())
-        self.scale = theme.magnification()
-        self.key = Key(caption, entries, (self.width() - 2 * MARGIN) / self.scale)
-        self.setFixedHeight(round(self.key.height * self.scale))
+    def show_key(self, key: Key | None, scale: float = 1) -> None:
+        """Ask for the height. Taking it at once would count it twice, here and in the viewport."""
+        self.key, self.scale = key, scale
+        self.updateGeometry()
         self.update()
 
+    def sizeHint(self) -> QSize:
+        return QSize(0, math.ceil(self.key.height * self.scale) if self.key else 0)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.show_view(self.view)
+        if event.size().height() != event.oldSize().height():
+            self.resized.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.is_inline:
             self.paint_on(self, 0)
 
     def paint_on(self, widget: QWidget, top: float) -> None:
-        with QPainter(widget) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.translate(MARGIN, top)
-            painter.scale(self.scale, self.scale)
-            self.key.paint(Canvas(painter, theme.colors(), QRectF(self.rect())))
+        if self.key:
+            with QPainter(widget) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.translate(MARGIN, top)
+                painter.scale(self.scale, self.scale)
+                self.key.paint(Canvas(painter, theme.colors(), QRectF(self.rect())))

@@ -1,4 +1,4 @@
-"""A viewport shows a view: it scrolls, zooms, follows the timeline and answers the pointer.
+"""A viewport paints a view and answers the pointer.
 
 The keyboard has a pointer of its own, the mark, which goes from spot to spot.
 """
@@ -7,27 +7,23 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
-    QResizeEvent,
-    QWheelEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QMenu
+from PySide6.QtWidgets import QMenu
 
 from groundtree.explorer.drawing.canvas import Canvas, Menu, Spot, pen
 from groundtree.explorer.shell import marking, theme
 from groundtree.explorer.shell.inspection import Cursor
-from groundtree.explorer.shell.key_strip import MARGIN, KeyStrip
+from groundtree.explorer.shell.key_strip import MARGIN
+from groundtree.explorer.shell.zoom_area import ZoomArea
 from groundtree.explorer.views import View
 
-_WIDE = 500
-_LARGEST_FIT, _SMALLEST_FIT = 1.6, 0.66
-_READABLE = 0.9  # the zoom at which a view too large to fit is scrolled through
 _ZOOM_KEYS = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8}
 _TIMELINE_KEYS = Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Home, Qt.Key.Key_End
 _DIRECTIONS = {
@@ -45,126 +41,21 @@ _BY_KEYBOARD = _Reason.TabFocusReason, _Reason.BacktabFocusReason, _Reason.Short
 _TEMPORARY = _Reason.PopupFocusReason, _Reason.ActiveWindowFocusReason
 
 
-class Viewport(QAbstractScrollArea):
+class Viewport(ZoomArea):
     focused = Signal(bool)  # the keyboard has brought the focus here, or it has gone
 
     def __init__(self, cursor: Cursor) -> None:
-        super().__init__()
-        self.shared, self.key = cursor, KeyStrip()  # the panel puts it under the viewport
-        self.view: View[Any] | None = None
+        super().__init__(cursor)
         self.spots: list[Spot] = []
         self.mark: Spot | None = None
-        self.zoom: float | None = None  # the user's; without one, the view is fitted
-        self.scale, self.extent = 1.0, QSizeF()
         self._pressed_at = self._dragged_to = QPointF()
         self._dragged: Spot | None = None  # what is being dragged
-        self.setFrameShape(QFrame.Shape.NoFrame)
         self.viewport().setMouseTracking(True)
-        self.horizontalScrollBar().setSingleStep(22)
-        self.verticalScrollBar().setSingleStep(22)
-        cursor.stepped.connect(self.follow)
         cursor.pointed.connect(self.viewport().update)
 
-    @property
-    def step(self) -> int:
-        return min(self.shared.step, self.view.result.steps) if self.view else 0
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(120, 40)
-
     def show_view(self, view: View[Any] | None) -> None:
-        if not (view and self.view and view.scene and view.scene == self.view.scene):
-            self.zoom = None
-        self.view, self.spots, self._dragged = view, [], None
-        self.key.show_view(view)
-        self.arrange()
-        self.follow()
-
-    def arrange(self) -> None:
-        if not self.view:
-            return
-        # The room never depends on the scroll bars, or they could come and go for ever.
-        room = QSizeF(self.size()) - QSizeF(2 * MARGIN, 2 * MARGIN)
-        if self.view.flows:
-            self.scale = self.zoom or self._flowing_scale(self.view, room)
-            room /= self.scale
-            self.extent = self.view.layout(room.width(), max(room.height(), 1))
-            if self.extent.height() > room.height():
-                bar = self.verticalScrollBar().sizeHint().width() / self.scale
-                self.extent = self.view.layout(room.width() - bar, max(room.height(), 1))
-        else:
-            self.extent = self.view.layout(room.width(), room.height())
-            fit = min(room.width() / self.extent.width(), room.height() / self.extent.height())
-            largest = _LARGEST_FIT * theme.magnification()
-            self.scale = self.zoom or (min(fit, largest) if fit >= _SMALLEST_FIT else _READABLE)
-        full, seen = self.extent * self.scale + QSizeF(2 * MARGIN, 2 * MARGIN), self.viewport()
-        for bar_of, length, shown, most in (
-            (self.horizontalScrollBar(), full.width(), seen.width(), self.width()),
-            (self.verticalScrollBar(), full.height(), seen.height(), self.height()),
-        ):
-            bar_of.setRange(0, round(length - shown) if length > most + 0.5 else 0)
-            bar_of.setPageStep(shown)
-        self.key.is_inline = self.view.flows and full.height() + self.key.height() < self.height()
-        self.key.update()
-        self.viewport().update()
-
-    def _flowing_scale(self, view: View[Any], room: QSizeF) -> float:
-        """Return a larger scale if there is room, or a smaller one that fits when presenting."""
-        usual = theme.magnification()
-        largest = max(usual, view.largest_fit if room.width() >= _WIDE else 1)
-        if largest == 1:
-            return 1
-        for scale in (largest - (largest - 1) * third / 3 for third in range(4)):
-            width, height = (room / scale).toTuple()
-            is_wide = width >= (view.natural_width if scale > usual else view.least_width)
-            if is_wide and view.layout(width, max(height, 1)).height() <= height + 0.01:
-                return scale
-        return usual
-
-    def origin(self) -> QPointF:
-        """Return where the view's corner is. A view of fixed shape is centred."""
-        spare = (QSizeF(self.viewport().size()) - self.extent * self.scale) / 2
-        if self.view and self.view.flows:
-            spare = QSizeF()
-        return QPointF(
-            max(MARGIN, spare.width()) - self.horizontalScrollBar().value(),
-            max(MARGIN, spare.height()) - self.verticalScrollBar().value(),
-        )
-
-    def follow(self) -> None:
-        if self.view and (focus := self.view.focus(self.step)) is not None:
-            self._reveal(focus)
-        self.viewport().update()
-
-    def _reveal(self, rect: QRectF) -> None:
-        """Scroll as little as possible to show this part of the view."""
-        corner, size = self.origin() + rect.topLeft() * self.scale, rect.size() * self.scale
-        for bar, start, length, room in (
-            (self.horizontalScrollBar(), corner.x(), size.width(), self.viewport().width()),
-            (self.verticalScrollBar(), corner.y(), size.height(), self.viewport().height()),
-        ):
-            centring = start + (length - room) / 2
-            least = min(start, 0) + max(start + length - room, 0)
-            bar.setValue(bar.value() + round(centring if length > room else least))
-
-    def zoom_by(self, factor: float, around: QPointF) -> None:
-        held = (around - self.origin()) / self.scale
-        if self.view:
-            least = 0.6 if self.view.flows else 0.03
-            self.zoom = min(max(self.scale * factor, least), self.view.largest_zoom)
-        self.arrange()
-        self._scroll(self.origin() + held * self.scale - around)
-
-    def fit(self) -> None:
-        self.zoom = None
-        self.show_view(self.view)
-
-    def _scroll(self, by: QPointF) -> None:
-        for bar, distance in (
-            (self.horizontalScrollBar(), by.x()),
-            (self.verticalScrollBar(), by.y()),
-        ):
-            bar.setValue(bar.value() + round(distance))
+        self.spots, self._dragged = [], None
+        super().show_view(view)
 
     def spot_at(self, position: QPointF) -> Spot | None:
         point = (position - self.origin()) / self.scale
@@ -221,10 +112,6 @@ class Viewport(QAbstractScrollArea):
             offset = (self._dragged_to - self._pressed_at) / self.scale
             self.shared.acted.emit(held.drop(held.rect.center() + offset))
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self.arrange()
-        self.follow()
-
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self.view:
             return
@@ -235,7 +122,7 @@ class Viewport(QAbstractScrollArea):
             painter.translate(origin)
             painter.scale(self.scale, self.scale)
             canvas = Canvas(painter, theme.colors(), visible, self.shared.lit)
-            canvas.zoom = self.scale / theme.magnification()
+            canvas.zoom = self.scale / self.lettering
             self.view.paint(canvas, self.step)
             self.spots = canvas.spots
             self._paint_mark(canvas)
@@ -289,14 +176,6 @@ class Viewport(QAbstractScrollArea):
         self.mousePressEvent(event)
         if not self.spot_at(event.position()):
             self.fit()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
-            self.zoom_by(1.0015 ** event.angleDelta().y(), event.position())
-        elif self.verticalScrollBar().maximum() or event.angleDelta().x():
-            super().wheelEvent(event)
-        else:
-            self._scroll(QPointF(-event.angleDelta().y() / 2, 0))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._mark_with(event):

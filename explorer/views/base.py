@@ -17,7 +17,6 @@ class View[Shown: Result](ABC):
     natural_width = 420.0  # the room that a flowing view asks for on paper
     least_width = 200.0  # with less, it would have to cut something short
     largest_zoom = 5.0
-    largest_fit = 1.0  # a flowing view is enlarged up to this, in a wide panel with room to spare
     scene = ""  # if given, a view with the same takes this one's place without moving the zoom
     caption = ""
     key: Sequence[Entry] = ()
