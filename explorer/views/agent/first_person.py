@@ -2,6 +2,7 @@
 
 import math
 import zlib
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -20,7 +21,7 @@ from groundtree.explorer.drawing.parts import image_of
 from groundtree.explorer.views.agent import editing
 from groundtree.explorer.views.base import View
 
-_HEADING, _COLUMN, _GAP, _ROW = 24.0, 126.0, 14.0, 21.0
+_HEADING, _LEADING, _COLUMN, _GAP, _ROW = 24.0, 15.0, 126.0, 14.0, 21.0
 _MASK_OPACITY = 115  # where the weight is zero
 _NAMES = {"attention": "whole instruction", "saliency": "gradient saliency", "none": "nothing"}
 
@@ -48,9 +49,20 @@ class FirstPersonView(View[FirstPersonFrames]):
     def layout(self, width: float, height: float | None) -> QSizeF:
         self.has_column = height is not None
         column_width = self.column_width = _COLUMN + _GAP if self.has_column else 0
-        side = max(min(width - column_width, (height or math.inf) - _HEADING), 60)
-        self.picture = QRectF(max(width - column_width - side, 0) / 2, _HEADING, side, side)
-        return QSizeF(width, _HEADING + side)
+        self.style = BOLD if self.has_column else SMALL
+        script = self.result.script
+        said = {script.words(step) for step in range(self.result.steps + 1)}
+        heading, lines = _HEADING, 0
+        # A taller heading narrows the picture, which may in turn wrap the heading further.
+        while heading != (heading := _HEADING + _LEADING * max(lines - 1, 0)) or not lines:
+            side = max(min(width - column_width, (height or math.inf) - heading), 60)
+            self.picture = QRectF(max(width - column_width - side, 0) / 2, heading, side, side)
+            lines = max(lines, *(len(self._heading(words)) for words in said))
+        return QSizeF(width, heading + side)
+
+    def _heading(self, words: Sequence[str]) -> list[str]:
+        room = self.picture.width() + self.column_width
+        return fonts.wrap(f"“{format_words(words)}”", room, self.style)
 
     def _place(self, left: float, top: float, width: float, height: float) -> QRectF:
         scale = self.picture.width() / self.side
@@ -61,11 +73,8 @@ class FirstPersonView(View[FirstPersonFrames]):
         result, picture, self._step = self.result, self.picture, step
         pointed = (name for name in (*result.overlays, "none") if ("overlay", name) in canvas.lit)
         shown = next(pointed, result.shown)
-        text_width = picture.width() + self.column_width
-        style = BOLD if self.has_column else SMALL
-        lines = fonts.wrap(f"“{format_words(result.script.words(step))}”", text_width, style)
-        for row, line in enumerate(lines[: 1 if self.has_column else 2]):
-            canvas.text(picture.left(), 6 + 12 * row if len(lines) > 1 else 11, line, style)
+        for row, line in enumerate(self._heading(result.script.words(step))):
+            canvas.text(picture.left(), 11 + _LEADING * row, line, self.style)
         pixels = zlib.decompress(result.frames[step])
         side = math.isqrt(len(pixels) // 3)
         canvas.image(picture, QImage(pixels, side, side, 3 * side, QImage.Format.Format_RGB888))
@@ -89,7 +98,11 @@ class FirstPersonView(View[FirstPersonFrames]):
             canvas.box(inset, edge="white", radius=0)
             if shown in result.overlays:
                 label = shown if shown in _NAMES else f"attention for “{shown}”"
-                canvas.text(picture.left() + 5, picture.bottom() - 10, label, SMALL, "white")
+                for row, line in enumerate(
+                    reversed(fonts.wrap(label, picture.width() - 10, SMALL))
+                ):
+                    y = picture.bottom() - 10 - 13 * row
+                    canvas.text(picture.left() + 5, y, line, SMALL, "white")
 
     def _paint_overlay(self, canvas: Canvas, overlay: Overlay, step: int) -> None:
         """Darken the rest of the picture, so that the attended colours stay true."""
@@ -104,14 +117,15 @@ class FirstPersonView(View[FirstPersonFrames]):
 
     def _paint_column(self, canvas: Canvas, input_image: QImage, shown: str) -> None:
         result, colors, left = self.result, canvas.colors, self.picture.right() + _GAP
+        top = self.picture.top()
         names = list(dict.fromkeys([*_NAMES, *result.overlays]))
         spare = self.picture.height() - _ROW * (len(names) + 2) - 6
         side = min(_COLUMN, max(spare, min(42, self.picture.height() - _ROW)))
-        canvas.image(QRectF(left, _HEADING, side, side), input_image)
+        canvas.image(QRectF(left, top, side, side), input_image)
         canvas.text(
-            left, _HEADING + side + 11, f"its input, {self.side}×{self.side}", SMALL, colors.soft
+            left, top + side + 11, f"its input, {self.side}×{self.side}", SMALL, colors.soft
         )
-        y = _HEADING + side + _ROW + 16
+        y = top + side + _ROW + 16
         for row, name in enumerate(["", *names]):
             rect = QRectF(left - 4, y + (row - 0.5) * _ROW, _COLUMN + 4, _ROW)
             if rect.bottom() > self.picture.bottom() + 1:

@@ -5,6 +5,7 @@ from PySide6.QtCore import QRectF, QSizeF
 from groundtree.engine.labs.agent.results import ValueEstimates, WordPredictions
 from groundtree.engine.results import show_number
 from groundtree.engine.results.requests import Request
+from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DOTTED, Canvas, Seek
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
 from groundtree.explorer.views.base import View
@@ -66,4 +67,5 @@ class WordPredictionsView(View[WordPredictions]):
             link, tip = ("overlay", word), f"{word}, p = {show_number(probability)}"
             request = Request("see where it finds this word", None, step, (link,))
             rows.append(RankedRow(word, [Bar(probability, color)], tip, link, request, style))
-        paint_ranked_bars(canvas, QRectF(0, 0, self.width, _ROW), rows, _WORDS)
+        left = max(_WORDS, *(fonts.width(row.label, BOLD) + 12 for row in rows))
+        paint_ranked_bars(canvas, QRectF(0, 0, self.width, _ROW), rows, left)

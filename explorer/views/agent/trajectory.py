@@ -11,7 +11,16 @@ from groundtree.engine.labs.agent.results import Trajectory
 from groundtree.engine.results.requests import Request
 from groundtree.engine.world.lexicon import SCALES
 from groundtree.engine.world.scene import FIELD_OF_VIEW, Pose, Wall, referents
-from groundtree.explorer.drawing.canvas import DASHED, DOTTED, Canvas, Menu, Point, Spot, centred
+from groundtree.explorer.drawing.canvas import (
+    DASHED,
+    DOTTED,
+    Canvas,
+    Menu,
+    Point,
+    Spot,
+    centred,
+    ink,
+)
 from groundtree.explorer.drawing.fonts import SMALL
 from groundtree.explorer.drawing.parts import image_of
 from groundtree.explorer.views.agent import editing
@@ -84,7 +93,7 @@ class TrajectoryView(View[Trajectory]):
         corners = [pose[:2], *(_cast_ray(pose, heading, room.walls) for heading in headings)]
         visible = QPainterPath()
         visible.addPolygon(QPolygonF([QPointF(*self.at(*corner)) for corner in corners]))
-        canvas.painter.fillPath(visible, QColor(_tint(QColor(colors.accent), 0.17)))
+        canvas.painter.fillPath(visible, ink(_tint(QColor(colors.accent), 0.17)))
         for wall in room.walls:
             canvas.line([self.at(*wall[:2]), self.at(*wall[2:])], colors.soft, 2)
         for x in range(1, round(2 * room.width)) if not canvas.printing else ():

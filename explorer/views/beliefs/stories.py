@@ -1,34 +1,55 @@
-"""Draw a story's sentences as the views of the Beliefs lab show them."""
+"""Draw a story's sentences and models as the views of the Beliefs lab show them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from groundtree.engine.labs.beliefs.results import StoryText
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DOTTED, Canvas
-from groundtree.explorer.drawing.fonts import Style
+from groundtree.explorer.drawing.fonts import Label, Style
+from groundtree.explorer.drawing.series import series_numbers
+
+LEADING = 14.0  # between the lines of one sentence or label
 
 
-def model_color(canvas: Canvas, index: int) -> str:
-    """Return a model's colour. Orange is skipped, as it marks false beliefs."""
-    return canvas.colors.series[2 * index]
+class ModelColors:
+    """The colour of each model in a view, which is the one that it has in every chart."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = list(names)
+        self.numbers = series_numbers(self.names)
+        self.series = dict(zip(self.names, self.numbers, strict=True))
+
+    def of(self, canvas: Canvas, index: int) -> str:
+        return canvas.colors.category(self.numbers[index])
 
 
 def draw_sentence(
-    canvas: Canvas, x: float, y: float, text: str, story: StoryText, style: Style, color: str = ""
+    canvas: Canvas,
+    left: float,
+    y: float,
+    lines: Sequence[str],
+    story: StoryText,
+    style: Style,
+    color: str = "",
 ) -> None:
-    """Draw the text, with the words that the model does not know in dotted italics."""
-    if not story.unknown:
-        canvas.text(x, y, text, style, color)
-        return
-    for piece in filter(None, re.split(r"(\w+(?:['’-]\w+)*)", text)):
-        is_unknown = piece.lower() in story.unknown
-        font = Style(style.size, italic=True) if is_unknown else style
-        canvas.text(x, y, piece, font, color)
-        start, x, below = x, x + fonts.width(piece, font), y + style.size / 2 + 2
-        if is_unknown:
-            canvas.line([(start, below), (x, below)], canvas.colors.soft, 1.2, DOTTED)
+    """Draw lines from `y` down, with the words that the model does not know in dotted italics."""
+    for line in map(Label.of, lines):
+        x, pieces = left, re.split(r"(\w+(?:['’-]\w+)*)", line)
+        has_unknown = any(piece.lower() in story.unknown for piece in pieces)
+        for piece in filter(None, pieces) if has_unknown else [line]:
+            is_unknown, text = piece.lower() in story.unknown, Label(piece, line.source)
+            font = Style(style.size, italic=True) if is_unknown else style
+            canvas.text(x, y, text, font, color)
+            start, x, below = x, x + fonts.width(text, font), y + style.size / 2 + 2
+            if is_unknown:
+                canvas.line([(start, below), (x, below)], canvas.colors.soft, 1.2, DOTTED)
+        y += LEADING
 
 
 def widest(texts: Iterable[str], style: Style) -> float:
     return max((fonts.width(text, style) for text in texts), default=0)
+
+
+def widest_word(texts: Iterable[str], style: Style) -> float:
+    return max((fonts.widest_word(text, style) for text in texts), default=0)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import batched, pairwise
 
 from PySide6.QtCore import QRectF, QSizeF
 
@@ -14,6 +14,7 @@ from groundtree.explorer.views.base import View
 from groundtree.explorer.views.grounding.formulas import paint_arrowhead
 
 _LEFT, _BOTTOM, _TOP, _GAP = 42.0, 34.0, 20.0, 14.0
+_LEAST_SIDE, _STACKED_ON_PAPER = 125.0, 190.0
 
 
 def _tip(swatch: Swatch) -> str:
@@ -23,26 +24,39 @@ def _tip(swatch: Swatch) -> str:
 class SwatchesView(View[Swatches]):
     flows = True
 
+    def __init__(self, result: Swatches) -> None:
+        super().__init__(result)
+        names = (swatch.name for row in result.rows for swatch in row)
+        self.least_cell = min(max(map(fonts.widest_word, names)) + 14, self.least_width)
+        self.count = max(map(len, result.rows))
+        self.natural_width = min(self.count * max(self.least_cell, 110), 640)
+
     def layout(self, width: float, height: float | None) -> QSizeF:
-        rows = len(self.result.rows)
-        self.cell_width = width / max(map(len, self.result.rows))
-        self.cell_height = max(min((height or 26 * rows + 24) / rows, 70), 22)
-        return QSizeF(width, self.cell_height * rows)
+        """A row that is too long for its names goes on in the next line."""
+        bands = math.ceil(self.count / max(int(width / self.least_cell), 1))
+        across = math.ceil(self.count / bands)
+        self.cell_width = width / across
+        self.rows = [
+            [(i, swatch, fonts.wrap(swatch.name, self.cell_width - 12)) for i, swatch in band]
+            for row in self.result.rows
+            for band in batched(enumerate(row), across, strict=False)
+        ]
+        least = 16 * max(1, *(len(lines) for row in self.rows for *_, lines in row)) + 8
+        wanted = height / len(self.rows) if height else 26 + 24 / len(self.rows)
+        self.cell_height = max(min(wanted, 90), least)
+        return QSizeF(width, self.cell_height * len(self.rows))
 
     def paint(self, canvas: Canvas, step: int) -> None:
         marked, width, height = self.result.marked, self.cell_width, self.cell_height
-        for row, swatches in enumerate(self.result.rows):
-            for i, swatch in enumerate(swatches):
-                cell = QRectF(i * width, row * height, width, height)
+        for row, swatches in enumerate(self.rows):
+            for column, (i, swatch, lines) in enumerate(swatches):
+                cell = QRectF(column * width, row * height, width, height)
                 canvas.spot(cell, _tip(swatch), ("colour", swatch.name), action=swatch.request)
                 if i == marked and not canvas.printing:
                     canvas.box(cell.adjusted(1, 1, -1, -1), edge=canvas.colors.ink, radius=6)
                 inset = 2 if marked is None else 4
                 canvas.box(cell.adjusted(inset, inset, -inset, -inset), swatch.hex)
                 ink = "#000000" if swatch.lab[0] > 55 else "#ffffff"
-                lines = fonts.wrap(swatch.name, self.cell_width - 12, BODY)
-                if len(lines) > (self.cell_height - 6) // 16:
-                    lines = [fonts.elide(swatch.name, self.cell_width - 12)]
                 for line, text in enumerate(lines):
                     y = cell.center().y() + 16 * (line - (len(lines) - 1) / 2)
                     canvas.text(cell.center().x(), y, text, BODY, ink, "center")
@@ -104,7 +118,7 @@ def _paint_arrow(
 
 
 class ColourMovesView(View[ColourMoves]):
-    flows, natural_width, least_width = True, 500.0, 380.0
+    flows, natural_width, least_width = True, 500.0, 200.0
 
     def __init__(self, result: ColourMoves) -> None:
         super().__init__(result)
@@ -116,11 +130,25 @@ class ColourMovesView(View[ColourMoves]):
         )
 
     def layout(self, width: float, height: float | None) -> QSizeF:
-        side = max(min(width / 2 - _LEFT - _GAP, (height or math.inf) - _TOP - _BOTTOM), 90)
-        left = max(width / 2 - side - _LEFT - _GAP, 0)
+        """The planes stand side by side, or one above the other if they would be too small."""
+        around = QSizeF(_LEFT + _GAP, _TOP + _BOTTOM)
+
+        def side_for(across: int) -> float:
+            tall = height * across / 2 - around.height() if height else math.inf
+            return min(width / across - around.width(), tall)
+
+        is_narrow = width / 2 - around.width() < _LEAST_SIDE
+        across = 1 if is_narrow or (height and side_for(1) > side_for(2)) else 2
+        side = max(side_for(across), _LEAST_SIDE)
+        side = min(side, _STACKED_ON_PAPER) if across == 1 and not height else side
+        cell = around + QSizeF(side, side)
+        left = max(width - across * cell.width(), 0) / 2 + _LEFT
         for i, plane in enumerate(self.planes):
-            plane.area = QRectF(left + _LEFT + i * (side + _LEFT + _GAP), _TOP, side, side)
-        return QSizeF(max(width, 2 * (side + _LEFT + _GAP)), _TOP + side + _BOTTOM)
+            row, column = divmod(i, across)
+            plane.area = QRectF(
+                left + column * cell.width(), _TOP + row * cell.height(), side, side
+            )
+        return QSizeF(max(width, across * cell.width()), cell.height() * 2 / across)
 
     def paint(self, canvas: Canvas, step: int) -> None:
         moves, colors = self.result, canvas.colors

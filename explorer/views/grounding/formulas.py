@@ -2,45 +2,59 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPolygonF
+from PySide6.QtGui import QPolygonF
 
 from groundtree.engine.results.requests import Request
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.canvas import Canvas, Point
-from groundtree.explorer.drawing.fonts import BODY, SMALL, Style
+from groundtree.explorer.drawing.canvas import Canvas, Point, ink
+from groundtree.explorer.drawing.fonts import BODY, SMALL, Label, Style
 
 
 class TextRun(NamedTuple):
-    text: str
+    text: Label
     x: float
     line: int
     part: int
 
 
+def _runs(label: Label, max_width: float, style: Style) -> Iterator[str]:
+    """Split after connectives if that is enough, then after brackets, and else anywhere."""
+
+    def fits(text: str) -> bool:
+        return fonts.width(Label(text.rstrip(), label.source), style) <= max_width
+
+    for clause in re.split(r"(?<=[∧∨→;] )|(?<=\), )", label):
+        for run in [clause] if fits(clause) else re.split(r"(?<=\w\()|(?<=[. ])", clause):
+            if fits(run):
+                yield run
+            else:
+                yield from fonts.wrap(Label(run, label.source), max_width, style)
+                yield run[len(run.rstrip()) :]
+
+
 def wrap_formula(parts: Sequence[str], max_width: float, style: Style = BODY) -> list[TextRun]:
-    """Break a formula after connectives if that is enough, and otherwise wherever it can be."""
+    """Set the parts of a formula one after another, over as many lines as they need."""
     pieces, x, line = list[TextRun](), 0.0, 0
-    for part, text in enumerate(parts):
-        for clause in filter(None, re.split(r"(?<=[∧∨→;] )|(?<=\), )", text)):
-            is_long = fonts.width(clause, style) > max_width
-            runs = re.split(r"(?<=\w\()|(?<=[. ])", clause) if is_long else [clause]
-            for run in filter(None, runs):
-                if x and x + fonts.width(run.rstrip(), style) > max_width:
-                    x, line = 0, line + 1
-                if pieces and pieces[-1][2:] == (line, part):
-                    pieces[-1] = pieces[-1]._replace(text=pieces[-1].text + run)
-                else:
-                    pieces.append(TextRun(fonts.elide(run, max_width, style), x, line, part))
-                x = pieces[-1].x + fonts.width(pieces[-1].text, style)
+    for part, label in enumerate(map(Label.of, parts)):
+        for run in filter(None, _runs(label, max_width, style)):
+            length = fonts.width(Label(run.rstrip(), label.source), style)
+            if x and length and x + length > max_width:
+                x, line = 0, line + 1
+            if pieces and pieces[-1][2:] == (line, part):
+                pieces[-1] = pieces[-1]._replace(text=Label(pieces[-1].text + run, label.source))
+            else:
+                pieces.append(TextRun(Label(run, label.source), x, line, part))
+            x = pieces[-1].x + fonts.width(pieces[-1].text, style)
     return pieces
 
 
 def formula_lines(text: str, max_width: float, style: Style = BODY) -> list[str]:
-    return [piece.text.rstrip() for piece in wrap_formula([text], max_width, style)]
+    pieces = wrap_formula([text], max_width, style)
+    return [Label(piece.text.rstrip(), piece.text.source) for piece in pieces]
 
 
 def paint_arrowhead(canvas: Canvas, tip: Point, angle: float, size: float, color: str) -> None:
@@ -50,7 +64,7 @@ def paint_arrowhead(canvas: Canvas, tip: Point, angle: float, size: float, color
         for side in (-0.45, 0.45)
     )
     canvas.painter.setPen(Qt.PenStyle.NoPen)
-    canvas.painter.setBrush(QColor(color))
+    canvas.painter.setBrush(ink(color))
     canvas.painter.drawPolygon(QPolygonF([QPointF(*tip), *corners]))
     canvas.painter.setBrush(Qt.BrushStyle.NoBrush)
 
