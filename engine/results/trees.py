@@ -1,21 +1,17 @@
 """A tree, and two trees over the same words."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from groundtree.engine.results.base import Column, Result, Table, tex
+from groundtree.engine.results.base import Column, Result, Table
+from groundtree.engine.results.forest import forest_source
+from groundtree.engine.results.style import rewritten, tree_style
+from groundtree.engine.results.tree_nodes import Attention, styled
 from groundtree.engine.trees.scoring import BracketMatch, BracketStatus
 from groundtree.engine.trees.tree import Tree, unescape
 
 _SPAN_COLUMNS = Column("label"), Column("start", "count"), Column("end", "count"), Column("words")
-_FOREST_STYLES = {
-    BracketStatus.MISSING: ", draw, dashed",
-    BracketStatus.EXTRA: ", draw",
-    BracketStatus.CROSSING: ", fill=black, text=white",
-    BracketStatus.IGNORED: ", text=gray",
-}
 
 
 def _span_rows(tree: Tree) -> list[tuple[str, int, int, str]]:
@@ -23,22 +19,9 @@ def _span_rows(tree: Tree) -> list[tuple[str, int, int, str]]:
     return [(label, start, end, " ".join(words[start:end])) for label, start, end in tree.spans]
 
 
-def forest(tree: Tree, verdicts: Sequence[BracketStatus] = ()) -> str:
-    """Write a tree for LaTeX's forest. Braces keep commas, equals signs and brackets as text."""
-    lines = [r"\begin{forest}", "  for tree={parent anchor=south, child anchor=north, s sep=2pt}"]
-    depth, words = 1, tree.plain_words
-    for visit, index in tree.walk():
-        if visit == "open":
-            style = _FOREST_STYLES.get(verdicts[index], "") if verdicts else ""
-            lines.append("  " * depth + f"[{{{tex(tree.spans[index].label)}}}{style}")
-            depth += 1
-        elif visit == "word":
-            tag = rf"{{\scriptsize {tex(tree.tags[index])}}}\\" if tree.tags[index] else ""
-            lines.append("  " * depth + f"[{{{tag}{tex(words[index])}}}, align=center, tier=word]")
-        else:
-            lines[-1] += "]"
-            depth -= 1
-    return "\n".join([*lines, "\\end{forest}\n"])
+def forest(tree: Tree, attention: Attention = ()) -> str:
+    """Write a tree for LaTeX's forest, in the style of the figure being exported."""
+    return forest_source(styled([tree], tree_style(), attention)[0])
 
 
 @dataclass(frozen=True)
@@ -88,7 +71,7 @@ class ParseTree(Result, tag="ParseTree"):
         return self.tree.brackets() + "\n"
 
     def latex(self) -> str:
-        return forest(self.tree)
+        return forest(self.tree, self.attention)
 
     def text(self) -> str:
         return self.tree.brackets()
@@ -137,7 +120,11 @@ class Comparison(Result, tag="Comparison"):
 
     def latex(self) -> str:
         key = "% Dashed: missing. Boxed: extra. Filled: crossing. Grey: not scored."
-        trees = (f"% {name!r}\n{forest(tree, verdicts)}" for name, tree, verdicts in self.sides)
+        shown = styled([self.predicted, self.gold], tree_style())
+        trees = (
+            f"% {rewritten(name)!r}\n{forest_source(nodes, verdicts)}"
+            for (name, _, verdicts), nodes in zip(self.sides, shown, strict=True)
+        )
         return "\n".join([f"% {self.headline}", key, *trees])
 
     def text(self) -> str:

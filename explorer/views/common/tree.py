@@ -1,45 +1,56 @@
 """Draw a tree that grows along the timeline."""
 
+import math
+
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.results import ParseTree
-from groundtree.explorer.drawing.canvas import Canvas, Seek
-from groundtree.explorer.drawing.fonts import BODY, BOLD
-from groundtree.explorer.drawing.key import Mark, marked_box
-from groundtree.explorer.drawing.trees import HEADS, UNKNOWN_WORDS, WORD_ROW, TreeShape, WordRow
+from groundtree.engine.results.style import tree_style
+from groundtree.engine.results.tree_nodes import Node, styled
+from groundtree.explorer.drawing.canvas import Canvas, centred
+from groundtree.explorer.drawing.key import Mark
+from groundtree.explorer.drawing.tree_drawing import (
+    TreeDrawing,
+    first_to_fit,
+    layouts,
+    must_rearrange,
+)
+from groundtree.explorer.drawing.tree_shape import words_of
+from groundtree.explorer.drawing.trees import HEADS, UNKNOWN_WORDS
+from groundtree.explorer.drawing.upright_trees import LEVEL
 from groundtree.explorer.views.base import View
 
 
 class TreeView(View[ParseTree]):
     def __init__(self, result: ParseTree) -> None:
         super().__init__(result)
-        self.row = WordRow([result.tree], result.read_as)
-        self.shape = TreeShape(result.tree, self.row, result.attention)
-        steps = enumerate(self.shape.visits, 1)
-        self.word_steps = [Seek(step) for step, (kind, _) in steps if kind == "word"]
-        self.key = [HEADS] if self.shape.heads else []
-        if any(result.read_as):
+        [self.nodes] = styled([result.tree], tree_style(), result.attention)
+        self.drawing = self.natural = TreeDrawing([self.nodes], layouts()[0], math.inf)
+        self.newest = {
+            step: node
+            for node in self.nodes
+            if node.kind != "tag"
+            for step in (node.opened, node.closed)
+            if step < result.steps
+        }
+        self.key = [HEADS] if any(node.is_head and node.has_branch for node in self.nodes) else []
+        if any(result.read_as[word.index] for word in words_of(self.nodes)):
             self.key = [*self.key, UNKNOWN_WORDS]
 
     def layout(self, width: float, height: float | None) -> QSizeF:
-        return QSizeF(self.row.width, self.shape.height + WORD_ROW)
+        self.drawing = self.natural
+        if must_rearrange(self.natural.size, width):
+            drawings = (TreeDrawing([self.nodes], layout, width) for layout in layouts())
+            self.drawing = first_to_fit(drawings, width)
+        return QSizeF(self.drawing.size)
 
     def paint(self, canvas: Canvas, step: int) -> None:
-        shape, word_y = self.shape, self.shape.height + WORD_ROW / 2
-        if 0 < step < self.result.steps:
-            kind, index = visit = shape.visits[step - 1]
-            x, y = shape.place(visit)
-            if kind == "word":
-                newest = marked_box(x, word_y, self.row.words[index], BODY)
-            else:
-                newest = marked_box(x, y, shape.tree.spans[index].label, BOLD)
-            canvas.box(newest, canvas.colors.wash)
-        marks: list[Mark] = ["open" if closed > step else "plain" for closed in shape.closed_at]
-        shape.paint(canvas, step, marks, seeks=True)
-        consumed = sum(seek.step <= step for seek in self.word_steps)
-        self.row.paint(canvas, word_y, consumed, self.word_steps)
+        if step in self.newest:
+            canvas.box(self.drawing.shapes[0].boxes[self.newest[step]], canvas.colors.wash)
+        marks: dict[Node, Mark] = {n: "open" for n in self.nodes if n.opened <= step < n.closed}
+        self.drawing.paint(canvas, step, marks, self.result.read_as, seeks=True)
 
     def focus(self, step: int) -> QRectF:
-        if 0 < step < self.result.steps:
-            return self.shape.around(self.shape.visits[step - 1])
-        return self.shape.around(("word", 0) if step else ("open", 0))
+        node = self.newest.get(step) or (words_of(self.nodes) if step else self.nodes)[0]
+        middle = self.drawing.shapes[0].boxes[node].center()
+        return centred(middle.x(), middle.y(), 120, 2 * LEVEL)
