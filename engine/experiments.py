@@ -53,7 +53,7 @@ class Outcome:
         report = Report(self.metrics, self.headline, results)
         known = catalog.experiments().get(self.experiment)
         if known and known.finding:
-            with suppress(LookupError):
+            with suppress(LookupError, ValueError, ZeroDivisionError):  # a part is absent or empty
                 sentence, title, chart = known.finding(report)
                 return Report(self.metrics, sentence, {title: chart} | results)
         return report

@@ -1,28 +1,30 @@
-"""The Experiments page shows the lectures' recorded results, and runs them again."""
+"""The Experiments page shows what each experiment found, and runs it again."""
 
 import time
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox
 
 from groundtree.engine.catalog import Experiment, Lab
 from groundtree.engine.corpora.published import DataOmitted
 from groundtree.engine.errors import InputError, describe
-from groundtree.engine.events import Event, Note
+from groundtree.engine.events import Event, Note, Report
 from groundtree.engine.experiments import RECORD, experimenting, read_outcome
 from groundtree.engine.files import home_folder
 from groundtree.engine.training.workers import Ended
 from groundtree.engine.workspaces.workspace import Panel
+from groundtree.explorer.shell import theme
 from groundtree.explorer.shell.inspection import Cursor
 from groundtree.explorer.shell.jobs import Engine, Job
 from groundtree.explorer.shell.notes import Notes
 from groundtree.explorer.shell.page import PanelPage
 from groundtree.explorer.shell.panel import Tab
-from groundtree.explorer.shell.widgets import ElidedLabel, button, column, label, row
+from groundtree.explorer.shell.widgets import ElidedLabel, button, column, label, row, set_tip
 
-_ABOUT = "The line under the panel gives the command that made this result."
+_SENTENCE_SIZE = 18  # pixels, before magnification
 
 
 def results_folder() -> Path:
@@ -48,9 +50,9 @@ class ExperimentsPage(PanelPage):
             "Run again", lambda: self._start(self.experiment.id, False), kind="primary"
         )
         top = row(self.which, self.version, self.quick, self.again, grow=self.which)
-        self.about, self.headline = label(kind="soft", wraps=True), label(kind="title", wraps=True)
+        self.headline = label(kind="title", wraps=True)
         self.panel, self.provenance, self.notes = self.new_panel(), ElidedLabel(), Notes()
-        parts = top, self.about, self.headline, self.notes, self.message, self.offer, self.panel
+        parts = top, self.headline, self.notes, self.message, self.offer, self.panel
         self.setLayout(column(*parts, self.provenance, grow=self.panel))
         self.which.currentIndexChanged.connect(lambda: self._list_versions())
         self.version.activated.connect(self._show)
@@ -59,7 +61,18 @@ class ExperimentsPage(PanelPage):
     def experiment(self) -> Experiment:
         return self.lab.experiments[self.which.currentIndex()]
 
+    def _size_sentence(self) -> None:
+        """Keep the sentence larger than other text, also when presenting."""
+        size = round(_SENTENCE_SIZE * theme.magnification())
+        self.headline.setStyleSheet(f"font-size: {size}px")
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange and self.isVisible():
+            self._size_sentence()
+
     def showEvent(self, event: QShowEvent) -> None:
+        self._size_sentence()
         if not self.version.count():
             self._list_versions()
 
@@ -73,7 +86,8 @@ class ExperimentsPage(PanelPage):
         self._show()
 
     def _show(self) -> None:
-        self.about.setText(self.experiment.description)
+        about = self.experiment.description
+        set_tip(self.which, about)
         self.notes.clear()
         self.message.say("")
         self._show_buttons()
@@ -82,15 +96,16 @@ class ExperimentsPage(PanelPage):
         except (InputError, OSError) as error:
             outcome = None
             self.message.say(describe(error))
-        self.headline.setText(outcome.headline if outcome else "")
+        report = outcome.report if outcome else Report({}, "")
+        self.headline.setText(report.headline)
         self.provenance.setText(outcome.provenance if outcome else "")
-        results = outcome.report.results if outcome else {}
         source = self.version.currentData() if self.version.currentIndex() else self.experiment.id
         tabs = [
-            Tab(title, result, _ABOUT, source=Panel(title, title, experiment=source))
-            for title, result in results.items()
+            Tab(title, result, about, source=Panel(title, title, experiment=source))
+            for title, result in report.results.items()
         ]
-        self.panel.show_tabs(tabs or [Tab("Result", None, absence="Run it to see its result.")])
+        tabs = tabs or [Tab("Result", None, about, "Run it to see its result.")]
+        self.panel.show_tabs(tabs, tabs[0].title)
         self.entered.emit(self.panel)
 
     def _show_buttons(self) -> None:

@@ -8,6 +8,7 @@ from pypdf import PdfReader
 from groundtree import engine
 from groundtree.engine import catalog
 from groundtree.engine.results import Points, Series
+from groundtree.engine.results.curves import Plot
 from groundtree.explorer.cli import run
 from groundtree.explorer.shell import experiments_page
 
@@ -17,9 +18,10 @@ def test_the_recorded_result_is_of_a_full_run_and_exports(name, tmp_path, capsys
     assert run(["experiment", name, "--recorded", "-o", str(tmp_path)]) == 0
     saved = json.loads((tmp_path / "experiment.json").read_text(encoding="utf-8"))
     assert saved["command"] == f"groundtree experiment {name}"
-    assert saved["headline"] in capsys.readouterr().out
+    report = engine.experiment(name, recorded=True)
+    assert capsys.readouterr().out.startswith(report.headline)
     figures = list(tmp_path.glob("*.pdf"))
-    assert len(figures) == len(list(tmp_path.glob("*.csv"))) == len(saved["results"])
+    assert len(figures) == len(list(tmp_path.glob("*.csv"))) == len(report.results)
     assert all(PdfReader(figure).pages[0].extract_text() for figure in figures)
 
 
@@ -31,7 +33,9 @@ def test_the_app_shows_every_recorded_result(shared_window, monkeypatch, tmp_pat
         assert shared_window.lab.modes.count() == 3 + bool(lab.experiments)
         for index, experiment in enumerate(lab.experiments):
             (page := shared_window.lab.page).which.setCurrentIndex(index)
-            assert page.panel.view
+            report = engine.experiment(experiment.id, recorded=True)
+            assert isinstance(page.panel.view.result, Plot)
+            assert page.headline.text() == report.headline
             assert experiment.id in page.provenance.text()
 
 

@@ -23,7 +23,7 @@ def inference(report: Report) -> Finding:
         f"and without hints it is {plain.word(vectors, 'ahead', 'behind', 'level')} ({plain}); "
         f"the hypothesis alone gives {ours['hypothesis alone']}.",
         "Accuracy on SNLI",
-        chart(series, "model", "accuracy %", table.caption),
+        chart(series, "model", "accuracy %", "After equal training on one small set; one seed."),
     )
 
 

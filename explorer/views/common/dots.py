@@ -18,11 +18,11 @@ from groundtree.explorer.views.base import View
 
 _LINE, _TICKS, _GAP, _RIGHT = 13, 18, 8, 12
 _NAMES_SHARE = 0.5  # of the width, at most
-_TICK_ROOM = 42
+_TICK_ROOM, _MOST_TICKS = 28, 12
 
 
 def _ticks(low: float, high: float, most: float) -> list[float]:
-    least = (high - low) / max(most, 2)
+    least = (high - low) / min(max(most, 2), _MOST_TICKS)
     power = 10 ** math.floor(math.log10(least))
     gap = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
     return [n * gap for n in range(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1)]
@@ -30,7 +30,7 @@ def _ticks(low: float, high: float, most: float) -> list[float]:
 
 class DotsView(View[Dots]):
     flows = stretches = True
-    natural_width, largest_fit = 380.0, 1.7
+    natural_width = 380.0
 
     def __init__(self, result: Dots) -> None:
         super().__init__(result)
@@ -86,16 +86,17 @@ class DotsView(View[Dots]):
         for tick in _ticks(min(self.range), max(self.range), area.width() / _TICK_ROOM):
             x, text = self._x(tick), f"{round(tick, 9):zg}".replace("-", "−")
             canvas.line([(x, 0), (x, foot)], colors.rule, 0.6)
-            canvas.text(x, foot + 10, text, SMALL, colors.soft, "center")
+            canvas.text(x, foot + 10, text, SMALL, canvas.label_color, "center")
         canvas.line([(area.left(), foot), (area.right(), foot)], colors.soft, 0.9)
-        canvas.part("x axis", self.result.y_label, QRectF(area.left(), foot, area.width(), _TICKS))
+        canvas.part("x axis", "", QRectF(area.left(), foot, area.width(), _TICKS))
         for at, line in enumerate(self.title):
             y = foot + _TICKS + _LINE * (at + 0.5)
-            canvas.text(area.center().x(), y, line, SMALL, colors.soft, "center")
+            canvas.text(area.center().x(), y, line, SMALL, canvas.label_color, "center")
 
     def _paint_series(self, canvas: Canvas, series: Series, place: int) -> None:
         plot, number = self.result, self.numbers[place]
         shift = self.spread * (place - (len(self.numbers) - 1) / 2)
+        size = 4 if self.area.height() > 28 * len(self.names) and not self.spread else 3
         for at, (row, value) in enumerate(zip(map(round, series.x), series.y, strict=True)):
             x, y = self._x(value), self._middle(row) + shift
             tip = [series.name, plot.x_names[row], f"{plot.y_label}: {show_number(value)}"]
@@ -107,4 +108,4 @@ class DotsView(View[Dots]):
             if min(self.range) <= value <= max(self.range):
                 link = series.name, row, value
                 canvas.spot(centred(x, y, 12, 12), "\n".join(filter(None, tip)), link)
-                draw_marker(canvas, x, y, number, 3)
+                draw_marker(canvas, x, y, number, size)
