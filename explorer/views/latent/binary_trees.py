@@ -3,26 +3,26 @@
 Each node stands over the gap that it closes, so no two nodes can collide, however deep the tree.
 """
 
+import math
 from collections.abc import Container, Sequence
-from itertools import accumulate
+from itertools import pairwise
 
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.labs.latent.results import MergeTree, NodePrediction, phrase_text
 from groundtree.engine.results import show_number
+from groundtree.engine.results.style import tree_style
 from groundtree.engine.trees.binary import Merge
 from groundtree.engine.trees.tree import NO_LABEL, Span
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DASHED, Action, Canvas, Point, Seek, centred
-from groundtree.explorer.drawing.fonts import BODY, SMALL, SMALL_BOLD
-from groundtree.explorer.drawing.key import draw_marked, marked_box
+from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD
 from groundtree.explorer.drawing.parts import mix
-from groundtree.explorer.drawing.trees import links_within, word_link
+from groundtree.explorer.drawing.trees import links_within
+from groundtree.explorer.views.latent.tokens import Levels, TokenRow, Way
 
-WORD_ROW = 22.0
-
-_LEVEL, _NODE, _WORD_GAP, _LONGEST_WORD, _NARROWEST = 20.0, 16.0, 9.0, 160.0, 24.0
-_TALLEST, _FLATTEST_LEVEL, _WANTED_ZOOM = 260.0, 9.0, 1.3
+_NODE, _ROOMY, _TIGHT = 16.0, 24.0, 14.0
+_LEVEL, _FLATTEST_LEVEL, _STEEPEST_LEVEL, _TALLEST = 20.0, 9.0, 32.0, 200.0
 _MOST_HIGHLIGHTED = 200
 
 
@@ -59,57 +59,58 @@ def phrase_spot(
     )
 
 
-class TokenRow:
-    """A row of words, spaced so that the nodes of the given trees fit over the gaps."""
-
-    def __init__(
-        self,
-        words: Sequence[str],
-        trees: Sequence[MergeTree] = (),
-        least: float = _NARROWEST,
-        left: float = 0,
-    ) -> None:
-        self.words = [fonts.elide(word, _LONGEST_WORD) for word in words]
-        widths = [max(least, fonts.width(word) + _WORD_GAP) for word in self.words]
-        for tree in trees:
-            nodes = [0, *map(_node_width, tree.readings[len(words) :]), 0]
-            widths = [max(w, (nodes[at] + nodes[at + 1]) / 2 + 2) for at, w in enumerate(widths)]
-        self.edges = list(accumulate(widths, initial=left))
-        self.x = [edge + width / 2 for edge, width in zip(self.edges, widths, strict=False)]
-        self.width = self.edges[-1]
-
-    def is_visible(self, canvas: Canvas, start: int, end: int) -> bool:
-        visible = canvas.visible
-        return self.edges[end] > visible.left() - 30 and self.edges[start] < visible.right() + 30
-
-    def paint(self, canvas: Canvas, y: float, tree: MergeTree | None = None) -> None:
-        for at, (word, x) in enumerate(zip(self.words, self.x, strict=True)):
-            if self.is_visible(canvas, at, at + 1):
-                prediction = tree.readings[at] if tree else None
-                is_unknown = bool(tree and tree.unknown and tree.unknown[at])
-                tip = f"Token {at + 1}: {word}" + ("\nUnknown to the model" if is_unknown else "")
-                rect = marked_box(x, y, word, BODY)
-                if prediction:
-                    canvas.box(rect, _fill(canvas, prediction))
-                canvas.spot(rect, tip + _describe(prediction), word_link(at))
-                draw_marked(canvas, x, y, word, BODY, "unknown" if is_unknown else "plain")
+def tokens_under(trees: Sequence[MergeTree], start: float = 0) -> TokenRow:
+    """Return the words, spaced so that the nodes of all the trees fit over the gaps."""
+    words = trees[0].words
+    widths = [_ROOMY] * len(words)
+    for tree in trees:
+        nodes = [0, *map(_node_width, tree.readings[len(words) :]), 0]
+        widths = [max(w, (nodes[at] + nodes[at + 1]) / 2 + 2) for at, w in enumerate(widths)]
+    widest = max(
+        _node_width(node) for tree in trees for node in (None, *tree.readings[len(words) :])
+    )
+    # Nodes of one height are at least two words apart.
+    return TokenRow(words, widths, max(_TIGHT, widest / 2), start)
 
 
 class TreeLayout:
-    """The positions of a tree's nodes, with heights measured up or down from the words."""
+    """The positions of a tree's nodes: along the words, and up or down from them."""
 
     def __init__(self, tree: MergeTree, tokens: TokenRow) -> None:
         self.tree, self.tokens = tree, tokens
         self.levels = max((merge.height for merge in tree.merges), default=1)
+        self.widest = max(_NODE, *map(_node_width, tree.readings[len(tree.words) :]), 0)
         self.arrange(_LEVEL)
 
     def arrange(self, level: float) -> None:
         tree, tokens = self.tree, self.tokens
+        half = (self.widest if tokens.way == "sideways" else _NODE) / 2
         self.points: list[Point] = [(x, 0.0) for x in tokens.x] * 2
         for merge in tree.merges:
-            height = merge.height * level + _LEVEL - level
+            height = (merge.height - 1) * level + _LEVEL + half - _NODE / 2
             self.points[len(tree.words) + merge.gap] = tokens.edges[merge.gap + 1], height
-        self.height = max(height for _, height in self.points) + _NODE / 2 + 2
+        self.height = max(height for _, height in self.points) + half + 2
+
+    def is_crowded(self) -> bool:
+        """Return whether any node touches that of the next gap."""
+        first = len(self.tree.words)
+        nodes = zip(self.points[first:], map(_node_width, self.tree.readings[first:]), strict=False)
+        # A node is a pill: a line of its width less its height, thickened by half its height.
+        return any(
+            math.hypot(max(0, b[0] - a[0] - (wide + other) / 2 + _NODE), b[1] - a[1]) < _NODE
+            for (a, wide), (b, other) in pairwise(nodes)
+            if wide and other
+        )
+
+    def paint_words(self, canvas: Canvas, across: float, *, is_centred: bool = False) -> None:
+        tree, tokens = self.tree, self.tokens
+        for at, prediction in enumerate(tree.readings[: len(tree.words)]):
+            if tokens.is_visible(canvas, at, at + 1):
+                box = tokens.word_box(at, across, is_centred=is_centred)
+                if prediction:
+                    canvas.box(box, _fill(canvas, prediction))
+                is_unknown = bool(tree.unknown and tree.unknown[at])
+                tokens.paint_word(canvas, at, box, _describe(prediction), is_unknown=is_unknown)
 
     def merges_done(self, step: int) -> int:
         tree = self.tree
@@ -130,7 +131,7 @@ class TreeLayout:
 
         def at(node: int) -> Point:
             x, height = self.points[node]
-            return x, base + (height if downwards else -height)
+            return self.tokens.point(x, base + (height if downwards else -height))
 
         visible_merges = [
             (number, merge)
@@ -171,13 +172,26 @@ class TreeLayout:
         canvas.text(*at, _node_text(prediction), style, ink, "center")
 
 
+def _ways(words: Sequence[str]) -> Sequence[Way]:
+    """Words read better on their own lines than turned, but a formula has few to turn."""
+    is_formula = 2 * sum(len(word) == 1 for word in words) > len(words)
+    match tree_style().layout:
+        case "sideways":
+            return ["sideways"]
+        case "auto":
+            return ["level", "turned", "sideways"] if is_formula else ["level", "sideways"]
+    return ["level", "turned"]
+
+
 def fit_trees(trees: Sequence[TreeLayout], width: float, height: float | None) -> QSizeF:
-    """Trees over one row of words are flattened before their text has to shrink."""
-    tokens, levels = trees[0].tokens, sum(tree.levels - 1 for tree in trees)
-    room = _TALLEST * len(trees)
-    if height:
-        zoom = max(1, min(_WANTED_ZOOM, width / tokens.width))
-        room = height / zoom - WORD_ROW - len(trees) * (_LEVEL + _NODE)
+    """Arrange trees over one row of words, and return the size of them all."""
+    tokens, count = trees[0].tokens, sum(tree.levels - 1 for tree in trees)
+    usual = max(_FLATTEST_LEVEL, min(_LEVEL, _TALLEST * len(trees) / max(count, 1)))
+    margin = sum(_LEVEL + 2 + tree.widest - _NODE / 2 for tree in trees)
+    levels = Levels(count, margin, _FLATTEST_LEVEL, usual, _STEEPEST_LEVEL)
+    level = tokens.fit(width, height, levels, _ways(tokens.words))
     for tree in trees:
-        tree.arrange(max(_FLATTEST_LEVEL, min(_LEVEL, room / max(levels, 1))))
-    return QSizeF(tokens.width, sum(tree.height for tree in trees) + WORD_ROW)
+        tree.arrange(level)
+        if tokens.way != "sideways" and level < _NODE and tree.is_crowded():
+            tree.arrange(_NODE)
+    return tokens.size(sum(tree.height for tree in trees) + tokens.depth)

@@ -10,9 +10,10 @@ from groundtree.explorer.drawing.fonts import SMALL
 from groundtree.explorer.drawing.key import Entry
 from groundtree.explorer.drawing.trees import UNKNOWN_WORDS
 from groundtree.explorer.views.base import View
-from groundtree.explorer.views.latent.binary_trees import WORD_ROW, TokenRow, TreeLayout, fit_trees
+from groundtree.explorer.views.latent.binary_trees import TreeLayout, fit_trees, tokens_under
+from groundtree.explorer.views.latent.tokens import WORD_ROW, TokenRow
 
-_NAME_COLUMN = 18.0
+_NAME_COLUMN, _NAME_LINE, _MOST_NAME_LINES = 16.0, 13.0, 8
 
 
 def force_merge(tree: MergeTree, step: int, gap: int) -> Move:
@@ -46,9 +47,8 @@ def _focus(layout: TreeLayout, step: int, base: float) -> QRectF:
 class MergeTreeView(View[MergeTree]):
     def __init__(self, result: MergeTree) -> None:
         super().__init__(result)
-        self.tokens = TokenRow(result.words, [result])
+        self.tokens = tokens_under([result])
         self.tree_layout, self.key = TreeLayout(result, self.tokens), _key(result)
-        self.natural_width = self.tokens.width
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         return fit_trees([self.tree_layout], width, height)
@@ -56,7 +56,7 @@ class MergeTreeView(View[MergeTree]):
     def paint(self, canvas: Canvas, step: int) -> None:
         base = self.tree_layout.height
         self.tree_layout.paint(canvas, base, step)
-        self.tokens.paint(canvas, base + WORD_ROW / 2, self.result)
+        self.tree_layout.paint_words(canvas, base)
         _offer_merges(canvas, self.result, self.tokens, base + WORD_ROW / 2, step)
 
     def focus(self, step: int) -> QRectF:
@@ -67,7 +67,7 @@ class TreePairView(View[TreePair]):
     def __init__(self, result: TreePair) -> None:
         super().__init__(result)
         trees = result.above, result.below
-        self.tokens = TokenRow(result.above.words, trees, left=_NAME_COLUMN)
+        self.tokens = tokens_under(trees, _NAME_COLUMN)
         self.above, self.below = (TreeLayout(tree, self.tokens) for tree in trees)
         self.shared = set.intersection(*(spans_of(t.order, len(t.words)) for t in trees))
         self.caption, self.key = result.headline, _key(*trees)
@@ -75,21 +75,36 @@ class TreePairView(View[TreePair]):
             self.caption += "; dashed phrases are in one tree only"
 
     def layout(self, width: float, height: float | None) -> QSizeF:
-        return fit_trees([self.above, self.below], width, height)
+        """The trees make way for names that take several lines on paper."""
+        for lines in range(1, _MOST_NAME_LINES + 1):
+            self.tokens.start = _NAME_COLUMN + (lines - 1) * _NAME_LINE
+            size = fit_trees([self.above, self.below], width, height)
+            sides = zip(self.result.names, self._sides(), strict=True)
+            needed = max(len(fonts.wrap(name, end - start, SMALL)) for name, (start, end) in sides)
+            if needed <= lines or not self.tokens.on_paper:
+                break
+        return size
+
+    def _sides(self) -> list[tuple[float, float]]:
+        """Return where each tree begins and ends, with its half of the words."""
+        middle = self.above.height + self.tokens.depth / 2
+        return [(0, middle - 2), (middle + 2, middle + self.tokens.depth / 2 + self.below.height)]
 
     def paint(self, canvas: Canvas, step: int) -> None:
         pair, base = self.result, self.above.height
         self.above.paint(canvas, base, step, shared=self.shared)
-        move = Move(pair.moves_below)
-        self.below.paint(
-            canvas, base + WORD_ROW, 0, downwards=True, shared=self.shared, action=move
-        )
-        self.tokens.paint(canvas, base + WORD_ROW / 2, pair.above)
+        under, move = base + self.tokens.depth, Move(pair.moves_below)
+        self.below.paint(canvas, under, 0, downwards=True, shared=self.shared, action=move)
+        self.above.paint_words(canvas, base, is_centred=True)
         _offer_merges(canvas, pair.above, self.tokens, base + WORD_ROW / 2, step)
-        sides = zip(pair.names, (self.above, self.below), (0, base + WORD_ROW), strict=True)
-        for name, layout, top in sides:
-            name = fonts.elide(name, layout.height + 8, SMALL, keep_end=True)
-            canvas.text_upwards(7, top + layout.height / 2, name, SMALL, canvas.colors.soft)
+        for name, (start, end) in zip(pair.names, self._sides(), strict=True):
+            if not canvas.printing:
+                name = fonts.elide(name, end - start, SMALL, keep_end=True)
+            lines = fonts.wrap(name, end - start, SMALL)
+            angle = 0 if self.tokens.way == "sideways" else 90
+            for row, line in enumerate(lines):
+                x, y = self.tokens.point(7 + row * _NAME_LINE, (start + end) / 2)
+                canvas.text_upwards(x, y, line, SMALL, canvas.label_color, angle=angle)
 
     def focus(self, step: int) -> QRectF:
         return _focus(self.above, step, self.above.height)

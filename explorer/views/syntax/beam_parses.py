@@ -29,7 +29,6 @@ def _tip(result: ParseBeams, at: int, rank: int) -> str:
 
 class ParseBeamsView(View[ParseBeams]):
     flows = stretches = True
-    largest_fit = 1.7
 
     def __init__(self, result: ParseBeams) -> None:
         super().__init__(result)
@@ -120,7 +119,7 @@ class ParseBeamsView(View[ParseBeams]):
 
     def _paint_band(self, canvas: Canvas, band: Band, top: float, step: int) -> None:
         result, colors, bottom = self.result, canvas.colors, top + self.plot_height
-        canvas.text_upwards(6, (top + bottom) / 2, _Y_TITLE, SMALL, colors.soft)
+        canvas.text_upwards(6, (top + bottom) / 2, _Y_TITLE, SMALL, canvas.label_color)
         left, right = canvas.visible.left() - 200, canvas.visible.right() + 200
         visible = [at for at in band.columns if left < band.x(at) < right]
         for at in filter(None, visible):
@@ -148,7 +147,7 @@ class ParseBeamsView(View[ParseBeams]):
 class ParseBeamListView(View[ParseBeamList]):
     """Parses are wrapped. On a screen with no room for that, only their ends are shown."""
 
-    flows, largest_fit = True, 1.5
+    flows = True
 
     def __init__(self, result: ParseBeamList) -> None:
         super().__init__(result)

@@ -43,7 +43,7 @@ def _row_width(row: RankedRow) -> float:
 class ExpectationsView(View[Expectations]):
     """On paper, the columns take as many rows as they need for every word to be whole."""
 
-    flows, caption, largest_fit = True, "Per cent", 1.7
+    flows, caption = True, "Per cent"
 
     def __init__(self, result: Expectations) -> None:
         super().__init__(result)

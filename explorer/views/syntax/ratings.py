@@ -26,7 +26,7 @@ def _effect_text(effect: float) -> str:
 class RatingsView(View[Ratings]):
     """A sentence's gauge stands beside it or, where the words would have to wrap, above it."""
 
-    flows, largest_fit = True, 2.0
+    flows = True
     caption = "Under a word: the rating, less the rating with that word hidden"
 
     def __init__(self, result: Ratings) -> None:

@@ -34,7 +34,6 @@ class SurprisalsView(View[Surprisals]):
     """One sentence has a line for each model. Several have a plot a model, and a line each."""
 
     flows = stretches = True
-    largest_fit = 1.7
 
     def __init__(self, result: Surprisals) -> None:
         super().__init__(result)
@@ -160,7 +159,7 @@ class SurprisalsView(View[Surprisals]):
                 self._paint_plot(plot, tracks)
             middle = top + (self.plots_height + self.over_plot) / 2
             middle = max(middle, top + fonts.width(_Y_TITLE, SMALL) / 2)
-            canvas.text_upwards(6, middle, _Y_TITLE, SMALL, colors.soft)
+            canvas.text_upwards(6, middle, _Y_TITLE, SMALL, canvas.label_color)
             if len(band.rows) > 1:
                 self._paint_samples(canvas, band, top + self.plots_height)
             band.paint(canvas, top + self.plots_height)

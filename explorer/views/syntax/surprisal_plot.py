@@ -87,7 +87,9 @@ class Plot:
         canvas, area, colors = self.canvas, self.area, self.canvas.colors
         for tick in ticks(self.limits, area.height()):
             canvas.line(self._across(self._y(tick)), colors.rule, 0.6)
-            canvas.text(self.left - 5, self._y(tick), tick_text(tick), SMALL, colors.soft, "right")
+            canvas.text(
+                self.left - 5, self._y(tick), tick_text(tick), SMALL, canvas.label_color, "right"
+            )
         canvas.line(self._across(area.bottom()), colors.soft, 0.9)
         for x in map(self.band.x, self.band.columns):
             canvas.line([(x, area.bottom()), (x, area.bottom() + 2.5)], colors.soft, 0.7)
