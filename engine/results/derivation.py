@@ -6,9 +6,11 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 from groundtree.engine.results.base import Column, Result, Table, show_number
+from groundtree.engine.results.long_table import long_tabular
 from groundtree.engine.trees.tree import Tree
 
 _WORDS_IN_A_CELL = 12
+_SHARES = {"stack": 0.58, "buffer": 0.42}  # of the room that other columns leave in LaTeX
 
 
 class StackItem(NamedTuple):
@@ -54,8 +56,10 @@ class StackAndBuffer(Result, tag="StackAndBuffer"):
             words = (*words[: most_words - 2], "…", words[-1])
         return f"({label} {' '.join(words)})"
 
-    def stack_text(self, step: int) -> str:
-        return " | ".join(map(self.item_text, self.states[step][0]))
+    def stack_text(self, step: int, *, is_brief: bool = False) -> str:
+        """Return the stack. If it is to be brief, the middle of a long phrase is left out."""
+        most = _WORDS_IN_A_CELL if is_brief else len(self.words)
+        return " | ".join(self.item_text(item, most) for item in self.states[step][0])
 
     def buffer_text(self, step: int) -> str:
         return " ".join(self.words[self.states[step][1] :])
@@ -63,6 +67,9 @@ class StackAndBuffer(Result, tag="StackAndBuffer"):
     def table(self) -> Table:
         rows = ((t, self.stack_text(t), self.buffer_text(t)) for t in range(self.steps + 1))
         return Table((Column("step", "count"), Column("stack"), Column("buffer")), tuple(rows))
+
+    def latex(self) -> str:
+        return long_tabular(self.table(), _SHARES)
 
 
 @dataclass(frozen=True)
@@ -92,12 +99,18 @@ class Derivation(Result, tag="Derivation"):
 
     def table(self) -> Table:
         """List each action beside the state in which it was taken, as the lecture does."""
-        columns, states = self.state.table().columns, self.state.table().rows
+        state = self.state.table()
+        columns, states = state.columns, state.rows
         rows = tuple(
             (t + 1, *states[t][1:], action, self.probability(t))
             for t, action in enumerate(self.actions)
         )
         return Table((*columns, Column("action"), Column("probability", "number")), rows)
+
+    def latex(self) -> str:
+        table = self.table()
+        columns = Column("#", "count"), *table.columns[1:-1], Column("p", "number")
+        return long_tabular(Table(columns, table.rows), _SHARES)
 
     def text(self) -> str:
         """Put the stack last and leave out the buffer, so that long rows stay readable."""

@@ -6,8 +6,14 @@ from groundtree.engine.results import Choices, show_number
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Move, Seek
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL
+from groundtree.explorer.drawing.parts import leading
 from groundtree.explorer.views.base import View
-from groundtree.explorer.views.common.ranked_bars import Bar, RankedRow, paint_ranked_bars
+from groundtree.explorer.views.common.ranked_bars import (
+    Bar,
+    RankedRow,
+    label_room,
+    paint_ranked_bars,
+)
 
 _ROW, _KEY = 22.0, 24.0
 _ROWS_ON_PAPER = 6
@@ -23,7 +29,10 @@ class ChoicesView(View[Choices]):
         self.indent = _KEY if self.result.keys and height else 0
         longest = max(fonts.width(move, BOLD) for move in moves)
         self.bars_from = self.indent + min(longest + 14, max(0.42 * width, width - 112))
-        return QSizeF(width, (self.rows + 1) * _ROW)
+        room = label_room(self.bars_from, self.indent)
+        lines = 1 if height else max(len(fonts.wrap(move, room, BOLD)) for move in moves)
+        self.row_height = _ROW + leading(BOLD) * (lines - 1)
+        return QSizeF(width, _ROW + self.rows * self.row_height)
 
     def paint(self, canvas: Canvas, step: int) -> None:
         choices, top = self.result, 0.0
@@ -36,7 +45,7 @@ class ChoicesView(View[Choices]):
         if taken not in ranked:
             ranked[-1] = taken
         rows = (self._row(canvas, step, move) for move in ranked)
-        first = QRectF(0, top, self.width, _ROW)
+        first = QRectF(0, top, self.width, self.row_height)
         paint_ranked_bars(canvas, first, rows, self.bars_from, indent=self.indent)
 
     def _paint_end(self, canvas: Canvas) -> None:

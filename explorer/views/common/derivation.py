@@ -1,4 +1,4 @@
-"""Draw the actions of a derivation, and as much of the state before each as fits."""
+"""Draw a derivation's actions, each after its state: whole on paper, and as fits on screen."""
 
 import math
 from functools import cached_property
@@ -6,19 +6,25 @@ from functools import cached_property
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.results import Derivation, show_number
+from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Link, Seek
-from groundtree.explorer.drawing.fonts import BODY, BOLD
+from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL, Style
 from groundtree.explorer.drawing.grid import PADDING, ROW, Grid
+from groundtree.explorer.drawing.parts import leading, within_column
 from groundtree.explorer.drawing.trees import link_of
 from groundtree.explorer.views.base import View
 
 _NUMBER, _PROBABILITY, _WIDEST_ACTION, _WIDEST_STATE = 42.0, 58.0, 190.0, 760.0
 _ROOM_FOR_STACK, _ROOM_FOR_BUFFER = 130.0, 280.0
+_BOTH = "stack, then buffer (in italics)"  # in one column, where two would be ribbons
+_AROUND = 5.0  # the text of a row on paper
+
+Lines = list[tuple[str, Style]]
 
 
 class DerivationView(View[Derivation]):
-    flows, least_width = True, 400.0
+    flows = True
 
     def __init__(self, result: Derivation) -> None:
         super().__init__(result)
@@ -28,6 +34,7 @@ class DerivationView(View[Derivation]):
         self.fixed_width = _NUMBER + self.actions_width + _PROBABILITY
         self.buffer_width = fonts.width(result.state.buffer_text(0)) + 2 * PADDING
         self.caption = "* Moves made by the user" if result.forced else ""
+        self.least_width = within_column(400)
 
     @cached_property
     def natural_width(self) -> float:  # type: ignore[override]
@@ -40,6 +47,23 @@ class DerivationView(View[Derivation]):
         return self.fixed_width + max(state, _ROOM_FOR_BUFFER)
 
     def layout(self, width: float, height: float | None) -> QSizeF:
+        rows: int | list[float] = self.result.steps
+        self.whole: list[list[Lines]] = []  # the cells of each row, on paper
+        if height:
+            columns = self._columns_on_screen(width)
+        else:
+            self.style = BODY if width >= self.natural_width else SMALL
+            columns = self._columns_on_paper(width)
+            self.whole = [
+                [self._wrapped(name, index, room - PADDING) for name, room in columns.items()]
+                for index in range(self.result.steps)
+            ]
+            rows = [_AROUND + leading(self.style) * max(map(len, row)) for row in self.whole]
+        numeric = [name in ("#", "p") for name in columns]
+        self.grid = Grid(list(columns), list(columns.values()), numeric, rows)
+        return self.grid.size
+
+    def _columns_on_screen(self, width: float) -> dict[str, float]:
         spare = width - self.fixed_width
         columns = {"#": _NUMBER}
         if spare >= _ROOM_FOR_BUFFER:
@@ -47,11 +71,34 @@ class DerivationView(View[Derivation]):
             columns |= {"stack": spare - buffer, "buffer": buffer}
         elif spare >= _ROOM_FOR_STACK:
             columns["stack"] = spare
-        columns["action"] = width - sum(columns.values()) - _PROBABILITY
-        columns["p"] = _PROBABILITY
-        numeric = [name in ("#", "p") for name in columns]
-        self.grid = Grid(list(columns), list(columns.values()), numeric, self.result.steps)
-        return self.grid.size
+        action = width - sum(columns.values()) - _PROBABILITY
+        return columns | {"action": action, "p": _PROBABILITY}
+
+    def _columns_on_paper(self, width: float) -> dict[str, float]:
+        def needed(name: str) -> float:
+            style = self.style._replace(bold=name == "action")
+            cells = (name, *(self._cell(name, index) for index in range(self.result.steps)))
+            return max(fonts.width(cell, style) for cell in cells) + PADDING + 1
+
+        number, action, probability = needed("#"), min(needed("action"), width / 3), needed("p")
+        spare = width - number - action - probability
+        buffer = min(needed("buffer"), 0.42 * spare)
+        is_wide = spare >= _ROOM_FOR_BUFFER or needed("stack") + needed("buffer") < 2 * spare
+        state = {"stack": spare - buffer, "buffer": buffer} if is_wide else {_BOTH: spare}
+        return {"#": number, **state, "action": action, "p": probability}
+
+    def _wrapped(self, column: str, index: int, room: float) -> Lines:
+        style, parts = self.style, {column: self.style}
+        if column == _BOTH:
+            parts = {"stack": style, "buffer": style._replace(italic=True)}
+        return [
+            (line, own)
+            for name, own in parts.items()
+            # Any action may be the present one, which is bold.
+            for line in fonts.wrap(
+                self._cell(name, index), room, own._replace(bold=name == "action")
+            )
+        ]
 
     def paint(self, canvas: Canvas, step: int) -> None:
         result, grid, colors = self.result, self.grid, canvas.colors
@@ -65,10 +112,16 @@ class DerivationView(View[Derivation]):
             canvas.spot(rect, link=self.links[index], action=Seek(index + 1))
             color = colors.faint if index >= step else colors.user if is_forced else colors.ink
             for column, name in enumerate(grid.headings):
-                style = BOLD if is_current and name == "action" else BODY
                 shade = colors.faint if name == "#" and not is_forced else color
-                text, y = self._cell(name, index), rect.center().y()
-                grid.cell(canvas, y, column, text, style, shade, keep_end=name == "stack")
+                if self.whole:
+                    lines = self.whole[index][column]
+                    y = rect.top() + (_AROUND + leading(self.style)) / 2
+                else:
+                    lines, y = [(self._cell(name, index), BODY)], rect.center().y()
+                for text, style in lines:
+                    own = style._replace(bold=is_current and name == "action")
+                    grid.cell(canvas, y, column, text, own, shade, keep_end=name == "stack")
+                    y += leading(style)
         grid.paint_heading(canvas)
 
     def _cell(self, column: str, index: int) -> str:
@@ -76,7 +129,7 @@ class DerivationView(View[Derivation]):
             case "#":
                 return f"*{index + 1}" if index < self.result.forced else str(index + 1)
             case "stack":
-                return self.result.state.stack_text(index)
+                return self.result.state.stack_text(index, is_brief=not printed_style.get())
             case "buffer":
                 return self.result.state.buffer_text(index)
             case "action":
@@ -84,7 +137,7 @@ class DerivationView(View[Derivation]):
         return show_number(self.result.probability(index))
 
     def focus(self, step: int) -> QRectF:
-        return self.grid.row(step - 1).adjusted(0, -2 * ROW, 0, ROW)
+        return self.grid.row(0).translated(0, (step - 1) * ROW).adjusted(0, -2 * ROW, 0, ROW)
 
     @cached_property
     def _explanations(self) -> dict[Link, list[str]]:

@@ -9,10 +9,10 @@ from PySide6.QtCore import QRectF
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Action, Canvas, Link, centred
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL, Style
-from groundtree.explorer.drawing.parts import show_share
+from groundtree.explorer.drawing.parts import leading, paint_lines, show_share, wrap_within
 
 BAR_PITCH = 13.0  # between the bars of one row
-_MARGIN, _TINY = 4.0, Style(10)
+_MARGIN = 4.0
 
 
 class Bar(NamedTuple):
@@ -36,8 +36,19 @@ class RankedRow:
     disabled: str = ""  # if given, the row is faint and says this in place of bars
 
 
-def paint_bar(canvas: Canvas, left: float, y: float, length: float, color: str) -> None:
-    canvas.box(QRectF(left, y - 5, max(1, length), 10), color, radius=1.5)
+def paint_bar(
+    canvas: Canvas, left: float, y: float, length: float, color: str, thickness: float = 10
+) -> None:
+    rect = QRectF(left, y - thickness / 2, max(1, length), thickness)
+    canvas.box(rect, color, radius=0 if canvas.printing else 1.5)
+
+
+def label_room(bars_from: float, indent: float = 0) -> float:
+    return bars_from - indent - _MARGIN - 6
+
+
+def _label_lines(row: RankedRow, room: float, height: float) -> list[str]:
+    return wrap_within(row.label, room, row.style, max(1, int(height // leading(row.style))))
 
 
 def paint_ranked_bars(
@@ -53,6 +64,7 @@ def paint_ranked_bars(
     """Paint the rows from the rectangle `first` downwards, with their numbers at the right.
 
     Labels start at `indent` and bars at `bars_from`. If that is None, bars lie behind the labels.
+    A label wraps into as many lines as the height of a row holds.
     """
     colors = canvas.colors
     for index, row in enumerate(rows):
@@ -64,9 +76,9 @@ def paint_ranked_bars(
             _paint_overlaid(canvas, rect, row)
             continue
         left, right, y = rect.left(), rect.right() - _MARGIN, rect.center().y()
-        label = fonts.elide(row.label, bars_from - indent - _MARGIN - 6, row.style)
+        label = _label_lines(row, label_room(bars_from, indent), rect.height())
         color = colors.faint if row.disabled else colors.ink
-        canvas.text(left + indent + _MARGIN, y, label, row.style, color)
+        paint_lines(canvas, left + indent + _MARGIN, y, label, row.style, color)
         if row.disabled:
             canvas.text(right, y, row.disabled, SMALL, color, "right")
             continue
@@ -88,6 +100,6 @@ def _paint_overlaid(canvas: Canvas, rect: QRectF, row: RankedRow) -> None:
     y, number = rect.center().y(), " ".join(bar.number for bar in row.bars)
     for bar in row.bars:
         canvas.box(rect.adjusted(0, 2, (bar.share - 1) * rect.width(), -2), bar.color, radius=1.5)
-    label = fonts.elide(row.label, rect.width() - fonts.width(number, _TINY) - 5, row.style)
-    canvas.text(rect.left() + 2, y, label, row.style)
-    canvas.text(rect.right(), y, number, _TINY, canvas.colors.soft, "right")
+    label = _label_lines(row, rect.width() - fonts.width(number, SMALL) - 5, rect.height())
+    paint_lines(canvas, rect.left() + 2, y, label, row.style)
+    canvas.text(rect.right(), y, number, SMALL, canvas.colors.soft, "right")

@@ -1,19 +1,29 @@
 """Draw a table of numbers, perhaps with bars, or a list of alternatives to choose from."""
 
-from itertools import pairwise
-
 from PySide6.QtCore import QSizeF
 
 from groundtree.engine.results import Table
 from groundtree.engine.results.estimates import Estimates
-from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Choose
-from groundtree.explorer.drawing.fonts import BODY, SMALL_BOLD
-from groundtree.explorer.drawing.grid import PADDING, Grid
+from groundtree.explorer.drawing.grid import PADDING
+from groundtree.explorer.drawing.parts import within_column
+from groundtree.explorer.drawing.tabular import Block, Tabular, TextColumn
 from groundtree.explorer.views.base import View
 from groundtree.explorer.views.common.ranked_bars import paint_bar
 
-_NARROWEST_TEXT, _BARS = 90.0, 90.0
+_BARS, _NUMBER = 90.0, 46.0  # in a column of rates that has both
+_WIDEST = 760.0  # that a table asks for, if its text can wrap
+
+
+def _key_count(table: Table) -> int:
+    """Return how many of the first columns it takes to tell the rows apart."""
+    count = 1
+    for column in table.columns[1:-1]:
+        is_enough = len({row[:count] for row in table.rows}) == len(table.rows)
+        if is_enough or column.kind not in ("text", "count"):
+            break
+        count += 1
+    return count
 
 
 class TableView(View[Table]):
@@ -23,54 +33,41 @@ class TableView(View[Table]):
         super().__init__(result)
         self.caption = result.caption
         self.headings, *self.cells = result.shown()
-        self.numeric = [column.kind != "text" for column in result.columns]
-        # Text would otherwise run on from the numbers before it, which are set to the right.
-        self.indents = [0, *(PADDING if a and not b else 0 for a, b in pairwise(self.numeric))]
-        self.wanted = [
-            max([fonts.width(heading, SMALL_BOLD), *map(fonts.width, cells)]) + PADDING + indent
-            for indent, heading, *cells in zip(
-                self.indents, self.headings, *self.cells, strict=True
+        columns = [
+            TextColumn(heading, cells, is_numeric=column.kind != "text")
+            for column, heading, *cells in zip(
+                result.columns, self.headings, *self.cells, strict=True
             )
         ]
-        self.least_width = sum(self.wanted)
-        self.natural_width = self.least_width + (
-            PADDING * len(self.wanted) if result.bars is None else _BARS
-        )
+        self.tabular = tabular = Tabular(columns, _key_count(result))
+        self.least_width = within_column(tabular.least_width)
+        spare = PADDING * len(columns) if result.bars is None else _BARS
+        self.natural_width = min(tabular.natural_width + spare, max(_WIDEST, tabular.least_width))
 
     def layout(self, width: float, height: float | None) -> QSizeF:
-        """Spare room goes to the bars. Only text is ever cut short, never a number."""
-        widths, spare = list(self.wanted), width - sum(self.wanted)
-        if spare < 0:
-            for column in sorted(range(len(widths)), key=lambda column: -widths[column]):
-                if not self.numeric[column]:
-                    cut = max(0, min(-spare, widths[column] - _NARROWEST_TEXT))
-                    widths[column], spare = widths[column] - cut, spare + cut
-        elif self.result.bars is None:
-            widths = [least + spare / len(widths) for least in widths]
-        else:
-            widths[self.result.bars] += spare
-        self.grid = Grid(self.headings, widths, self.numeric, len(self.cells))
-        self.grid.indents = self.indents
-        return self.grid.size
+        bars = self.result.bars
+        return self.tabular.layout(width, height, () if bars is None else [bars])
 
     def paint(self, canvas: Canvas, step: int) -> None:
-        table, grid = self.result, self.grid
-        for index in grid.visible_rows(canvas):
-            rect, cells = grid.row(index), self.cells[index]
+        table = self.result
+        for block, index, rect in self.tabular.visible_rows(canvas):
             if index == table.chosen:
                 canvas.box(rect, canvas.colors.wash)
-            pairs = zip(self.headings, cells, strict=True)
+            pairs = zip(self.headings, self.cells[index], strict=True)
             tip = "\n".join(f"{heading}: {cell}" for heading, cell in pairs if cell)
             action = None if table.chosen is None else Choose(index)
             canvas.spot(rect, tip, (id(self), index), action=action)
-            if table.bars is not None and isinstance(rate := table.rows[index][table.bars], float):
-                room = grid.widths[table.bars] - self.wanted[table.bars] - 8
-                left, y = grid.lefts[table.bars] + 6, rect.center().y()
-                if room > 16 and rate:
-                    paint_bar(canvas, left, y, rate * room, canvas.colors.accent)
-            for column, cell in enumerate(cells):
-                grid.cell(canvas, rect.center().y(), column, cell, BODY)
-        grid.paint_heading(canvas)
+            for at, column in enumerate(block.columns):
+                if column == table.bars:
+                    self._paint_bar(canvas, block, index, at)
+                self.tabular.paint_cell(canvas, block, index, at)
+        self.tabular.paint_headings(canvas)
+
+    def _paint_bar(self, canvas: Canvas, block: Block, index: int, at: int) -> None:
+        grid, rate = block.grid, self.result.rows[index][block.columns[at]]
+        room, y = grid.widths[at] - _NUMBER - 8, self.tabular.first_line(grid.row(index))
+        if isinstance(rate, float) and rate and room > 24:
+            paint_bar(canvas, grid.lefts[at] + 6, y, rate * room, canvas.colors.accent)
 
 
 class EstimatesView(View[Estimates]):

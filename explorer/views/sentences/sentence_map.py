@@ -7,48 +7,28 @@ from PySide6.QtGui import QPainter
 
 from groundtree.engine.labs.sentences.results import SentenceMap
 from groundtree.engine.results.requests import Request
+from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Point, Spot, centred, pen
-from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD, Style
-from groundtree.explorer.drawing.key import series_style
-from groundtree.explorer.drawing.parts import mix
+from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD
+from groundtree.explorer.drawing.key import draw_marker
+from groundtree.explorer.drawing.parts import leading, mix
 from groundtree.explorer.views.base import View
+from groundtree.explorer.views.sentences.map_labels import LabelPlacer, label_lines
 
-_MARGIN, _REACH, _LONGEST_LABEL = 14.0, 7.0, 210.0
-_FEW, _MANY = 60, 4000  # points in sight: few are all named, and many are plain pixels
+_MARGIN, _REACH = 14.0, 7.0
+_ON_PAPER, _SHAPE = 480.0, 0.75  # its natural width, and its height as a share of any width
+_USUAL, _LARGEST_MARKS = QSizeF(700, 450), 1.6  # in a larger panel, marks and text grow
+_MOST_LINES = 9  # of typed sentences on a printed map; with more, they are numbered and listed
+_FEW, _SOME, _MANY = 60, 600, 4000  # points in sight: few are all named, and many are plain pixels
 _MOST_NAMED = 14  # of those that a search finds
 _MOST_STRETCH = 1.7
 
 Rows = NDArray[np.int64]
 
 
-class _LabelPlacer:
-    """Labels go beside their points, in pixels. One that would cover another is left out."""
-
-    def __init__(self, canvas: Canvas, area: QRectF) -> None:
-        self.canvas, self.area, self.taken = canvas, area, list[QRectF]()
-
-    def put(self, x: float, y: float, text: str, style: Style, color: str, gap: float) -> None:
-        text = fonts.elide(text, _LONGEST_LABEL, style)
-        width, height = fonts.width(text, style) + 4, style.size + 3
-        aside = width / 2 + gap
-        shifts = [] if gap else [(0.0, 0.0)]
-        shifts += [(aside, 0), (-aside, 0), (0, -height), (0, height)]
-        shifts += [(sign * aside, rows * height) for rows in (1, -1, 2, -2) for sign in (1, -1)]
-        for attempt, (across, down) in enumerate(shifts[: None if style.bold else 4]):
-            rect = centred(x + across, y + down, width, height)
-            if self.area.contains(rect) and not any(map(rect.intersects, self.taken)):
-                self.taken.append(rect)
-                if gap and attempt >= 4:
-                    edge = rect.left() if across > 0 else rect.right()
-                    self.canvas.line([(x, y), (edge, y + down)], color, 0.6)
-                self.canvas.backing(rect)
-                self.canvas.text(x + across, y + down, text, style, color, "center")
-                return
-
-
 class SentenceMapView(View[SentenceMap]):
-    largest_zoom = 60.0
+    largest_zoom, stretches = 60.0, True
 
     def __init__(self, result: SentenceMap) -> None:
         super().__init__(result)
@@ -57,10 +37,25 @@ class SentenceMapView(View[SentenceMap]):
         self.medians = np.array([np.median(result.points[rows], 0) for rows in self.members])
         self.low = result.points.min(0)
         self.extent = np.maximum(result.points.max(0) - self.low, 1e-6)
+        typed = result.texts[result.count :] if printed_style.get() else ()
+        lines = sum(len(label_lines(text, SMALL_BOLD, is_whole=True)) for text in typed)
+        self.listed = typed if lines > _MOST_LINES else ()
+
+    @property
+    def series(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.result.labels)}
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         """The axes have no units, so one may be stretched somewhat to fill the panel."""
-        size = QSizeF(width, height) if height else QSizeF(480, 340)
+        width = _ON_PAPER if width == np.inf else width
+        self.size = size = QSizeF(width, height or _SHAPE * width)
+        share = min(width / _USUAL.width(), size.height() / _USUAL.height())
+        self.growth = 1 if printed_style.get() else min(max(share, 1), _LARGEST_MARKS)
+        self.legend = [
+            ("" if at else str(number), line)
+            for number, text in enumerate(self.listed, 1)
+            for at, line in enumerate(fonts.wrap(text, width - 2 * _MARGIN, SMALL))
+        ]
         room = np.maximum(np.array(size.toTuple()) - 2 * _MARGIN, 1)
         scales = np.minimum(room / self.extent, _MOST_STRETCH * (room / self.extent).min())
         corner = _MARGIN + (room - scales * self.extent) / 2
@@ -68,7 +63,7 @@ class SentenceMapView(View[SentenceMap]):
             (corner + (points - self.low) * scales).astype(np.float32)
             for points in (self.result.points, self.medians)
         )
-        return size
+        return size + QSizeF(0, leading(SMALL) * len(self.legend))
 
     def _spot(self, n: int, zoom: float) -> Spot:
         result, (x, y) = self.result, self.points[n].tolist()
@@ -86,8 +81,9 @@ class SentenceMapView(View[SentenceMap]):
         return [self._spot(n, zoom) for n in nearest.tolist()]
 
     def paint(self, canvas: Canvas, step: int) -> None:
-        result, zoom, painter = self.result, canvas.zoom, canvas.painter
-        area = QRectF(canvas.visible.topLeft() * zoom, canvas.visible.size() * zoom)
+        result, zoom, painter = self.result, canvas.zoom / self.growth, canvas.painter
+        seen = QRectF(QPointF(), self.size) if canvas.printing else canvas.visible
+        area = QRectF(seen.topLeft() * zoom, seen.size() * zoom)
         x, y = np.ascontiguousarray(self.points.T * np.float32(zoom))
         visible = (x > area.left()) & (x < area.right()) & (y > area.top()) & (y < area.bottom())
         count = int(visible.sum())
@@ -103,39 +99,50 @@ class SentenceMapView(View[SentenceMap]):
 
         painter.save()
         painter.scale(1 / zoom, 1 / zoom)
-        size = 5 if count <= 600 else 3 if count <= _MANY else 1
+        size = (4 if canvas.printing else 5) if count <= _SOME else 3 if count <= _MANY else 1
         for group, rows in enumerate(self.members):
-            color = series_style(canvas, group)[0] if result.labels else canvas.colors.accent
-            dots(rows, color, size, 0.25 if len(result.found) else 0.75)
+            color = canvas.colors.category(group) if result.labels else canvas.colors.accent
+            if canvas.colors.is_grey and count <= _SOME:  # shapes tell similar greys apart
+                for n in rows.tolist():
+                    draw_marker(canvas, float(x[n]), float(y[n]), group, size / 2)
+            else:
+                dots(rows, color, size, 0.25 if len(result.found) else 0.75)
         dots(result.found, canvas.colors.ink, size + (len(result.found) <= _MANY))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         named = result.found[visible[result.found]][:_MOST_NAMED]
         others = named if count > _FEW else np.flatnonzero(visible)
-        self._paint_marks(canvas, _LabelPlacer(canvas, area), others.tolist())
+        self._paint_marks(canvas, LabelPlacer(canvas, area), others.tolist(), zoom)
         painter.restore()
+        for row, (number, line) in enumerate(self.legend):
+            middle = self.size.height() + (row + 0.5) * leading(SMALL)
+            canvas.text(2 * _MARGIN - 6, middle, number, SMALL_BOLD, align="right")
+            canvas.text(2 * _MARGIN, middle, line, SMALL)
 
-    def _paint_marks(self, canvas: Canvas, labels: _LabelPlacer, others: list[int]) -> None:
+    def _paint_marks(
+        self, canvas: Canvas, labels: LabelPlacer, others: list[int], zoom: float
+    ) -> None:
         result, colors = self.result, canvas.colors
         typed = range(result.count, len(result.texts))
         lit = [n for n in (*typed, *result.near) if ("sentence", result.texts[n]) in canvas.lit]
         if texts := [link[1] for link in canvas.lit if isinstance(link, tuple) and link[1:]]:
             lit = lit or [result.texts.index(text) for text in texts if text in result.texts]
         places: dict[int, Point] = {
-            n: (self.points[n] * canvas.zoom).tolist()
-            for n in (*typed, *result.near, *lit, *others)
+            n: (self.points[n] * zoom).tolist() for n in (*typed, *result.near, *lit, *others)
         }
         for n in result.near:
-            canvas.box(centred(*places[n], 9, 9), edge=colors.ink, radius=4.5)
+            labels.taken.append(rect := centred(*places[n], 9, 9))
+            canvas.box(rect, edge=colors.ink, radius=4.5)
         for n in typed:
             labels.taken.append(rect := centred(*places[n], 8, 8))
             canvas.box(rect, colors.ink, colors.paper, radius=0)
         for n in lit:
             canvas.box(centred(*places[n], 13, 13), colors.lit, colors.ink, radius=6.5)
         for n in dict.fromkeys((*lit, *typed)):
-            labels.put(*places[n], result.texts[n], SMALL_BOLD, colors.ink, 6)
+            name = str(n - result.count + 1) if self.listed else result.texts[n]
+            labels.put(*places[n], name, SMALL_BOLD, colors.ink, 6)
         for group, name in enumerate(result.labels):
-            x, y = (self.centres[group] * canvas.zoom).tolist()
-            color = mix(series_style(canvas, group)[0], colors.ink, 0.3)
+            x, y = (self.centres[group] * zoom).tolist()
+            color = mix(colors.category(group), colors.ink, 0.3)
             labels.put(x, y, name, SMALL_BOLD, color, 0)
         for n in (n for n in others if n < result.count and n not in lit):
             labels.put(*places[n], result.texts[n], SMALL, colors.soft, 5)
