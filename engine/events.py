@@ -141,6 +141,7 @@ class Listed:
     rows: list[Row]
     inputs: list[str]
     worst_first: int | None = None  # the column whose lowest values are the worst items
+    is_falling: bool = False  # whether that column's highest values come first instead
 
 
 @dataclass(frozen=True)

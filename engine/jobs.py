@@ -10,7 +10,7 @@ from typing import Any
 
 from groundtree.engine import catalog
 from groundtree.engine.corpora.read_log import reports_reads
-from groundtree.engine.errors import InputError, Refusal, located
+from groundtree.engine.errors import InputError, MissingData
 from groundtree.engine.events import Event, Inspected, Note, Output
 from groundtree.engine.model import Query, load
 from groundtree.engine.runs.folder import Run
@@ -46,12 +46,14 @@ def inspected(query: Query) -> Inspected:
         return model.inspect(query, options, None)
     rival_query = _rival_query(query)
     try:
-        with located(names_of(query)[1]):
-            rival = inspected(rival_query)
+        rival = inspected(rival_query)
+    except MissingData:
+        raise
     except InputError as error:
         # The rival is blamed only for what the first model accepts, and its views would not help.
         model.inspect(replace(query, compare=""), options, None)
-        raise InputError(str(error)) if isinstance(error, Refusal) else error from None
+        name, reason = names_of(query)[1], str(error)
+        raise InputError(reason if name in reason else f"{name}: {reason}") from None
     return beside(model.inspect(query, options, rival), rival, query)
 
 

@@ -27,6 +27,11 @@ _TOP = QModelIndex()
 _REFRESH_MS, _SAMPLE = 400, 30
 
 
+def _heading(column: Column) -> str:
+    """Put a model's name on a line of its own, so that two models' columns stay narrow."""
+    return column.heading.replace(": ", "\n", 1)
+
+
 class _RowModel(QAbstractTableModel):
     """This model is sorted by its table, as Qt's proxy calls Python for each comparison."""
 
@@ -59,7 +64,7 @@ class _RowModel(QAbstractTableModel):
             return None
         if role == Role.DisplayRole:
             arrow = self.arrows.get(section, "")
-            return f"{self.columns[section].heading} {arrow}".rstrip()
+            return f"{_heading(self.columns[section])} {arrow}".rstrip()
         return self._alignment(section) if role == Role.TextAlignmentRole else None
 
 
@@ -130,9 +135,8 @@ class CorpusTable(QTableView):
         self.content.columns, self.content.decimals = event.columns, [3] * len(event.columns)
         self.content.endResetModel()
         self.fit_columns()
-        self.horizontalHeader().setSortIndicator(
-            event.worst_first or 0, Qt.SortOrder.AscendingOrder
-        )
+        order = Qt.SortOrder(int(event.is_falling))
+        self.horizontalHeader().setSortIndicator(event.worst_first or 0, order)
         self.refresh()
 
     def fit_columns(self, *, hiding: bool = False) -> None:
@@ -144,7 +148,8 @@ class CorpusTable(QTableView):
         ]
         for at, column in enumerate(content.columns):
             cells = (column.show(row[at], content.decimals[at])[:80] for row in sample)
-            heading = fonts.width(column.heading, fonts.SMALL_BOLD) + 30
+            lines = _heading(column).split("\n")
+            heading = max(fonts.width(line, fonts.SMALL_BOLD) for line in lines) + 30
             self.setColumnWidth(
                 at, int(min(320, max(52, heading, *(fonts.width(c) + 22 for c in cells))))
             )

@@ -96,9 +96,7 @@ class SentenceEncoderModel[Network: SentenceEncoder](NeuralModel[Any, Network]):
         task_results, summary = self.task_results(query, sentences, options)
         results |= task_results
         _, cosine, nearest, *_ = results["neighbours"].table().rows[0]
-        verdict = Verdict(
-            str(nearest), "plain", f"the nearest sentence, at a cosine of {cosine:.2f}"
-        )
+        verdict = Verdict(str(nearest), "plain", f"nearest, cosine {cosine:.2f}")
         summary = summary or f"Nearest: “{nearest}”"
         if encoder.lexicon and (unknown := encoder.lexicon.unknown_words(sum(sentences, ()))):
             summary += f"  ·  Unknown: {some(unknown)}"

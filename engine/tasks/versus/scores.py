@@ -9,8 +9,8 @@ from groundtree.engine.errors import InputError, counted
 from groundtree.engine.events import DataRead, Event, Listed, Note, Progress, Report, Scored
 from groundtree.engine.results import Column, Result, Row
 from groundtree.engine.results.base import Cell
-from groundtree.engine.results.composite import SideBySide
 from groundtree.engine.tasks.streaming import ROWS_IN_EVENT
+from groundtree.engine.tasks.versus.totals import joined, titled
 
 type _Filled = tuple[Column, list[Cell]]
 
@@ -45,10 +45,6 @@ class _Evaluation:
             waiting[text].append(row)
         return [waiting[text].popleft() if waiting[text] else None for text in inputs]
 
-    def titled(self, column: Column) -> Column:
-        is_titled = column.name.startswith(f"{self.name} ")
-        return column if is_titled else replace(column, name=f"{self.name}: {column.name}")
-
 
 def _report(own: _Evaluation, rival: _Evaluation) -> Report:
     headline = "\n".join(f"{each.name}: {each.report.headline}" for each in (own, rival))
@@ -56,7 +52,7 @@ def _report(own: _Evaluation, rival: _Evaluation) -> Report:
     for each in (own, rival):
         for title, result in each.report.results.items():
             parts[title][each.name] = result
-    results: dict[str, Result] = {t: SideBySide(p, rival=rival.name) for t, p in parts.items()}
+    results = {title: joined(each, (own.name, rival.name)) for title, each in parts.items()}
     return Report(own.report.metrics, headline, results)
 
 
@@ -85,14 +81,14 @@ def _columns(
         if others is None or not (differs or at == own.worst_first):
             filled.append((column, cells))
             continue
-        filled += (own.titled(column), cells), (rival.titled(column), others)
+        filled += (titled(column, own.name), cells), (titled(column, rival.name), others)
         if difference is None and column.kind != "text" and own.worst_first in (at, None):
             difference = len(filled)
             gaps = list(map(_difference, cells, others, strict=True))
             filled.append((replace(column, name="difference"), gaps))
     # Columns that only the rival has are of no use behind the long ones of text.
     end = max((at + 1 for at, (column, _) in enumerate(filled) if column.kind != "text"), default=0)
-    filled[end:end] = [(rival.titled(column), cells) for column, cells in theirs.items()]
+    filled[end:end] = [(titled(column, rival.name), cells) for column, cells in theirs.items()]
     return filled, difference
 
 
@@ -107,9 +103,13 @@ def _listing(own: _Evaluation, rival: _Evaluation) -> Iterator[Event]:
         return
     filled, difference = _columns(own, rival, matched)
     columns, cells = zip(*filled, strict=True)
+    # Begin with the end at which the models disagree more.
+    gaps = () if difference is None else cells[difference]
+    is_falling = sum(gap for gap in gaps if isinstance(gap, int | float) and gap == gap) > 0
     rows = zip(zip(*cells, strict=True), own.inputs, strict=True)
     for chunk in batched(rows, ROWS_IN_EVENT, strict=False):
-        yield Listed(columns, [row for row, _ in chunk], [text for _, text in chunk], difference)
+        listed, inputs = map(list, zip(*chunk, strict=True))
+        yield Listed(columns, listed, inputs, difference, is_falling)
 
 
 def scoring_both(

@@ -46,7 +46,6 @@ def _side_by_side(makers: dict[str, _Maker], rival: str) -> SideBySide:
 def beside(own: Inspected, rival: Inspected, query: Query) -> Inspected:
     """Set each of the rival's results beside the model's, except in its `joint` views."""
     names = names_of(query)
-    specs = [catalog.find(model)[0] for model in (query.model, query.compare)]
     ours, theirs = _makers(own), _makers(rival)
     ours_for = {other: name for name, other in own.counterparts.items() if other not in ours}
     results, later = dict(own.results), dict(own.later)
@@ -55,8 +54,7 @@ def beside(own: Inspected, rival: Inspected, query: Query) -> Inspected:
             continue
         first, second = names
         if name != view:
-            first += f": {specs[0].view(name).title.lower()}"
-            second += f": {specs[1].view(view).title.lower()}"
+            second += f" ({catalog.find(query.compare)[0].view(view).title.lower()})"
         parts = ({first: ours[name]} if name in ours else {}) | {second: make}
         if name in own.later or view in rival.later:
             results.pop(name, None)

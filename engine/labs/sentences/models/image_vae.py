@@ -191,7 +191,7 @@ class ImageAutoencoderModel[Network: ImageAutoencoder[Any]](NeuralModel[Any, Net
             summary,
             " | ".join(names),
             opens_at=options.steps // 2,
-            verdict=Verdict(f"{psnr:.1f} dB", "plain", "peak signal-to-noise ratio of its copy"),
+            verdict=Verdict(f"{psnr:.1f} dB", "plain", "PSNR of its copy"),
             joint=(*results,),
         )
 

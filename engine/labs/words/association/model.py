@@ -115,7 +115,7 @@ class AssociationModel(Model):
             query.text,
             answer=views.model_name,
             verdict=views.verdict(text),
-            joint=("graph", "asymmetry", "triangles"),
+            joint=(*results,),
         )
 
     def predict(self, data: str, options: AssociationOptions) -> Iterator[Event]:

@@ -219,8 +219,19 @@ def _links(words: tuple[str, ...]) -> list[tuple[str, str]]:
     return [(words[a], words[b]) for a, b in ((0, 1), (1, 2), (0, 2)) if len(words) == 3]
 
 
+def _with_last_series(first: Bars, second: Bars, title: str) -> Bars:
+    """Add the second model's bars, and rows for the words that only it ranks high."""
+    theirs, ours = ({row.label: row for row in bars.rows} for bars in (second, first))
+    rows = []
+    for label, row in (ours | theirs | ours).items():
+        known = row.values if label in ours else (*row.values[:-1], None)
+        added = theirs[label].values[-1] if label in theirs else None
+        rows.append(replace(row, values=(*known, added), tip=row.tip * (label in ours)))
+    return replace(first, series=(*first.series, title), rows=tuple(rows))
+
+
 def with_rival(results: dict[str, Result], rival: Inspected) -> dict[str, Result]:
-    """Return the results with a second model's graph, points and histograms beside them."""
+    """Return the results with a second model's graph, points, bars and histograms beside them."""
     name, title, joined = rival.answer, f"2nd: {rival.answer}", dict(results)
     for view, result in results.items():
         match result, rival.results.get(view):
@@ -229,6 +240,8 @@ def with_rival(results: dict[str, Result], rival: Inspected) -> dict[str, Result
             case Points() as first, Points() as second:
                 added = (replace(s, name=title, style=2) for s in second.series if s.name == name)
                 joined[view] = replace(first, series=(*added, *first.series))
+            case Bars() as first, Bars() as second:
+                joined[view] = _with_last_series(first, second, title)
             case Histograms() as first, Histograms() as second:
                 cells = (replace(c, column=title) for c in second.cells if c.column == name)
                 joined[view] = replace(first, cells=(*first.cells, *cells))
