@@ -25,7 +25,7 @@ _SHAPES = {
         "M6.100 6.300a1.900 1.900 0 1 1 1.900 2V9M8 11.600v.1",
     ),
 }
-_WORDS = {"right": "Right", "wrong": "Wrong", "unsure": "Unsure", "plain": "Answer"}
+_WORDS = {"right": "Right", "wrong": "Wrong", "unsure": "Unsure", "plain": ""}
 
 
 def _color(status: Status) -> str:
@@ -35,37 +35,44 @@ def _color(status: Status) -> str:
     )
 
 
+def _width(text: str, style: fonts.Style) -> float:
+    """Return the width before magnification, which rounds the size of the type."""
+    return fonts.width(" ".join(text.split()), theme.magnified(style)) / theme.magnification() + 1
+
+
 class VerdictCard(QWidget):
     """A card has an icon, the answer, and two small lines: how it stands, and the detail."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.show_verdict(None)
 
     def show_verdict(self, verdict: Verdict | None, model: str = "") -> None:
         self.verdict = verdict
         self.standing = " · ".join(filter(None, (_WORDS[verdict.status], model))) if verdict else ""
-        said = f"{self.standing}: {verdict.text}. {verdict.detail}".strip() if verdict else ""
+        parts = (self.standing, verdict.text, verdict.detail) if verdict else ()
+        said = ": ".join(filter(None, parts))
         self.setAccessibleName(said)
         set_tip(self, said)
         self.setHidden(not verdict)
         self.updateGeometry()
         self.update()
 
+    def _notes(self, verdict: Verdict) -> list[tuple[str, fonts.Style, str]]:
+        standing = self.standing, _NOTE._replace(bold=True), _color(verdict.status)
+        return [own for own in (standing, (verdict.detail, _NOTE, theme.colors().soft)) if own[0]]
+
     def _widths(self, verdict: Verdict) -> tuple[float, float]:
         """Return the width of the icon and the spaces, and that of the small lines."""
         icon = _ICON + _INSET if verdict.status in _SHAPES else 0
-        notes = fonts.width(self.standing, _NOTE._replace(bold=True))
-        return icon + 3 * _INSET + 6, max(notes, fonts.width(verdict.detail, _NOTE)) * 1.03
+        notes = (_width(text, style) + _INSET for text, style, _ in self._notes(verdict))
+        return icon + 2 * _INSET + 2, max(notes, default=0)
 
     def sizeHint(self) -> QSize:
         own = self.verdict
-        width = sum(self._widths(own)) + fonts.width(own.text, _SIZES[0]) * 1.03 if own else 0
+        width = sum(self._widths(own)) + _width(own.text, _SIZES[0]) if own else 0
         return QSize(ceil(width), _HEIGHT) * theme.magnification()
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(0, self.sizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (verdict := self.verdict):
@@ -73,7 +80,7 @@ class VerdictCard(QWidget):
         colors, scale, color = theme.colors(), theme.magnification(), _color(verdict.status)
         fixed, notes = self._widths(verdict)
         room = self.width() / scale - fixed - min(notes, _LEAST_NOTES)
-        size = next((own for own in _SIZES if fonts.width(verdict.text, own) <= room), _SIZES[-1])
+        size = next((own for own in _SIZES if _width(verdict.text, own) <= room + 1), _SIZES[-1])
         inset, side = round(_INSET * scale), _ICON * scale
         rest = self.rect().adjusted(inset, 0, -inset, 0)
         with QPainter(self) as painter:
@@ -88,11 +95,11 @@ class VerdictCard(QWidget):
             rest.setLeft(
                 rest.left() + write(painter, answer, verdict.text, size, colors.ink) + inset
             )
-            height = round(16 * scale)
-            rest.setTop(self.height() // 2 - (height if verdict.detail else height // 2))
+            height, lines = round(16 * scale), self._notes(verdict)
+            rest.setTop((self.height() - len(lines) * height) // 2)
             rest.setHeight(height)
-            write(painter, rest, self.standing, _NOTE._replace(bold=True), color)
-            write(painter, rest.translated(0, height), verdict.detail, _NOTE, colors.soft)
+            for at, line in enumerate(lines):
+                write(painter, rest.translated(0, at * height), *line)
 
     def _paint_card(self, painter: QPainter, status: Status) -> None:
         colors, is_plain = theme.colors(), status == "plain"
@@ -127,7 +134,11 @@ class AnswerBar(QWidget):
     def _arrange(self) -> None:
         """Put the summary beside the cards if two lines there hold it, and else below them."""
         cards = [card for card in (self.own, self.rival) if card.verdict]
-        gap = round(1.5 * GAP)
+        gap, left = round(1.5 * GAP), self.width() + GAP
+        for done, card in enumerate(sorted(cards, key=lambda card: card.sizeHint().width())):
+            share = left // (len(cards) - done) - GAP  # a short answer leaves more to a long one
+            card.setFixedWidth(max(min(card.sizeHint().width(), share), 0))
+            left -= card.width() + GAP
         room = self.width() - sum(card.sizeHint().width() + gap for card in cards)
         is_beside = bool(cards) and len(self.summary.lines(room, 3)) <= 2 and room > _LEAST_NOTES
         self.summary.most_lines = 2 if is_beside else 1

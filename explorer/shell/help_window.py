@@ -1,5 +1,6 @@
 """The Help window shows the manual, the keys and the citations, with contents and a search."""
 
+import threading
 from dataclasses import asdict
 from pathlib import Path
 from string import Template
@@ -42,7 +43,7 @@ _SHEET = Template("""
     pre { background-color: $window; white-space: pre-wrap; }
     table { border-collapse: collapse; margin: 6px 0; }
     td, th { padding: 5px 14px 5px 0; border-bottom: 1px solid $rule; }
-    th { color: $soft; text-align: left; }
+    th { color: $soft; }
     img { max-width: 100%; }
     .soft { color: $soft; }
 """)
@@ -71,7 +72,10 @@ class _Reader(QTextBrowser):
         return picture
 
     def highlight(self, words: list[str]) -> None:
+        """Mark the words: as a phrase if the page has it, and else each by itself."""
         marks, document = [], self.document()
+        if not document.find(phrase := " ".join(words)).isNull():
+            words = [phrase]
         for word in (word for word in words if len(word) > 1):
             found = document.find(word)
             while not found.isNull():
@@ -116,6 +120,7 @@ class HelpWindow(QDialog):
         QShortcut(QKeySequence.StandardKey.Back, self).activated.connect(self.go_back)
         self._fill_list()
         self.search.setFocus()
+        threading.Thread(target=manual.every_section, daemon=True).start()  # for the first search
 
     @property
     def words(self) -> list[str]:
@@ -136,9 +141,9 @@ class HelpWindow(QDialog):
             self._add(Row(counted(len(found), "section"), is_heading=True))
             for section in found:
                 (place := QUrl.fromLocalFile(section.page)).setFragment(section.anchor)
-                page = manual.sections(section.page)[0].title
+                page = manual.title_of(section.page)
                 aside = "" if page == section.title else page
-                self._add(Row(section.title, aside, section.snippet(words[0])), place)
+                self._add(Row(section.title, aside, section.snippet(words)), place)
         else:
             for heading, pages in manual.contents().items():
                 self._add(Row(heading, is_heading=True))

@@ -10,7 +10,15 @@ from PySide6.QtWidgets import QDialog, QMenu, QPlainTextEdit, QPushButton, QWidg
 from groundtree.engine.catalog import Lab
 from groundtree.explorer.shell import theme
 from groundtree.explorer.shell.inspection import Inspection
-from groundtree.explorer.shell.widgets import button, column, label, padded, row, text_field
+from groundtree.explorer.shell.widgets import (
+    button,
+    column,
+    forget_typing,
+    label,
+    padded,
+    row,
+    text_field,
+)
 
 _EDITOR_WIDTH = 236
 
@@ -120,7 +128,7 @@ class InputBar(QWidget):
 
     def _ask(self, text: str) -> None:
         self._show(text)
-        self.field.setModified(False)  # from here on, the lab's history undoes it
+        forget_typing(self.field)
         self.inspection.ask(text=text)
         self.submitted.emit()
 

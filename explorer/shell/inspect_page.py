@@ -28,7 +28,7 @@ def _name(model: str) -> str:
 def _about_dimmed(last: Answered, query: Query) -> str:
     """Return which query the dimmed panels belong to."""
     text = " ".join(last.found.text.split())
-    text = text if len(text) <= 50 else f"{text[:24]} … {text[-24:]}"
+    text = text if len(text) <= 50 else f"{text[:50].rsplit(' ', 1)[0]}…"
     model = "" if last.query.model == query.model else f" of {_name(last.query.model)}"
     if replace(last.query, model=query.model) != query and last.query.text == query.text:
         return f"Dimmed: the result{model} before this change."
@@ -127,7 +127,8 @@ class InspectPage(PanelPage):
     def _show_panels(self) -> None:
         """Bring helpful tabs to the front after a refusal, and then those that they covered."""
         inspection = self.inspection
-        helpful = [view.title for view in inspection.spec.views if view.name in inspection.helpful]
+        views = {view.name: view for view in inspection.spec.views}
+        helpful = [views[name] for name in inspection.helpful if name in views]  # the best first
         for slot, panel in self.slots.items():
             if inspection.found and panel in self._covered:
                 panel.turn_to(self._covered.pop(panel))
@@ -135,8 +136,8 @@ class InspectPage(PanelPage):
                 self.main.refresh(keeps_last=True)
             else:
                 panel.show_tabs(tabs_of(inspection, slot, keeps_last=True))
-            own = [tab.title for tab in panel.tabs if tab.title in helpful]
-            if own and panel.tab.title not in own:
+            own = [view.title for view in helpful if view.slot == slot]
+            if own and not (panel in self._covered and panel.tab.title in own):
                 self._covered.setdefault(panel, panel.tab.title)
                 panel.turn_to(own[0])
             if not self.maximized:

@@ -27,7 +27,15 @@ from groundtree.explorer.shell.page import PanelPage
 from groundtree.explorer.shell.panel import ResultPanel
 from groundtree.explorer.shell.rows import Row
 from groundtree.explorer.shell.train_page import TrainPage
-from groundtree.explorer.shell.widgets import column, field_in_focus, framed, label, row, tab_bar
+from groundtree.explorer.shell.widgets import (
+    column,
+    field_in_focus,
+    forget_typing,
+    framed,
+    label,
+    row,
+    tab_bar,
+)
 
 MODES = ("Inspect", "Corpus", "Train", "Experiments")
 
@@ -53,7 +61,7 @@ class LabPage(QWidget):
         self.inspection.ask()  # first, so that the engine loads while the widgets are made
 
         self.modes, self.stack, self.details = tab_bar("modes"), QStackedWidget(), Details()
-        self.models = ModelBox("Model", 16, entries := _entries(lab))
+        self.models = ModelBox("Model", 18, entries := _entries(lab))
         self.comparisons = ModelBox("Compare with", 14, [Entry("", Row("nothing")), *entries])
         self.models.show_model(spec.id)
         self.comparisons.show_model("")
@@ -94,6 +102,7 @@ class LabPage(QWidget):
         for inspection in (self.inspection, self.train.preview):
             inspection.answered.connect(lambda: self._enter(self.panel))
         self.inspection.asked.connect(self._show_options)
+        self.inspection.asked.connect(self._show_comparison)
         self.corpus.opened.connect(lambda: self.modes.setCurrentIndex(0))
         self.corpus.exporting_rows.connect(self.export)
         self.train.usable.connect(self.choose_model)
@@ -130,12 +139,15 @@ class LabPage(QWidget):
 
     def show_scene(self, scene: Scene) -> None:
         """Show a scene. If its run is not on this machine, say so and keep the scene as it is."""
-        self._show_models(scene.query)
+        self._take_model(scene.query.model)
         self.inspect.expect(scene)
         self.inspection.run_query(scene.query, scene.step, is_saved=True)
 
-    def _show_models(self, query: Query) -> None:
-        self.inspection.spec = self._show_model(query.model) or self.inspection.spec
+    def _take_model(self, model: str) -> None:
+        self.inspection.spec = self._show_model(model) or self.inspection.spec
+
+    def _show_comparison(self) -> None:
+        query = self.inspection.query
         if spec := specs().get(query.compare):  # it may be another lab's
             self.comparisons.offer(Entry.shipped(spec))
         elif query.compare:
@@ -146,7 +158,7 @@ class LabPage(QWidget):
         """Undo the last change to the query, or redo the last that was undone."""
         inspection = self.inspection
         if self.shows_query and (state := inspection.history.travel(inspection.state, back=back)):
-            self._show_models(state.query)
+            self._take_model(state.query.model)
             inspection.restore(state)
 
     def choose_suitable_model(self, model: str) -> None:
@@ -174,7 +186,6 @@ class LabPage(QWidget):
             changes["text"] = spec.examples[0].text
         if not spec.compares_with(inspection.spec):
             changes["compare"] = ""
-            self.comparisons.setCurrentIndex(0)
         inspection.spec = spec
         inspection.ask(None, **changes)
 
@@ -191,7 +202,7 @@ class LabPage(QWidget):
 
     def _apply_options(self) -> None:
         if field := field_in_focus(self):
-            field.setModified(False)  # from here on, the lab's history undoes it
+            forget_typing(field)
         if (options := self.details.options.changes()) != self.inspection.query.options:
             self.inspection.ask(options=options)
 
@@ -218,4 +229,6 @@ class LabPage(QWidget):
 
     def export(self, what: ResultPanel | Table | None = None) -> None:
         in_focus = (panel for panel in self.page.panels if panel.viewport.hasFocus())
+        if self.page is self.inspect and self.inspection.problem and not self.inspection.helpful:
+            self.said.emit("Nothing to export: this input has no result")
         export_from(self.page, what or next(in_focus, None), self.engine, self.said.emit)

@@ -28,8 +28,9 @@ class Section:
     title: str
     text: str
 
-    def snippet(self, word: str) -> str:
-        start = max(self.text.lower().find(word) - _SNIPPET // 5, 0)
+    def snippet(self, words: Sequence[str]) -> str:
+        places = map(self.text.lower().find, (" ".join(words), *words))
+        start = max(next((at for at in places if at >= 0), 0) - _SNIPPET // 10, 0)
         start = self.text.rfind(" ", 0, start) + 1
         return ("…" if start else "") + self.text[start : start + _SNIPPET]
 
@@ -53,9 +54,14 @@ def _headings(tokens: Sequence[Token]) -> Iterator[tuple[int, str, str]]:
             seen[slug] += 1
 
 
+def _source(page: Path) -> str:
+    return re.sub(r"(?ms)^<!--.*?-->", "", page.read_text(encoding="utf-8"))
+
+
+@cache
 def title_of(page: Path) -> str:
-    with page.open(encoding="utf-8") as file:
-        return _plain(file.readline().lstrip("# "))
+    heading = re.search(r"(?m)^# (.+)", _source(page))
+    return _plain(heading[1]) if heading else page.stem
 
 
 def page_of(lab: catalog.Lab) -> Path:
@@ -71,7 +77,7 @@ def contents() -> dict[str, list[Path]]:
 
 @cache
 def sections(page: Path) -> tuple[Section, ...]:
-    tokens = _parser().disable("inline").parse(page.read_text(encoding="utf-8"))
+    tokens = _parser().disable("inline").parse(_source(page))
     headings = list(_headings(tokens))
     ends = [*(at for at, _, _ in headings[1:]), len(tokens)]
     return tuple(
@@ -80,16 +86,22 @@ def sections(page: Path) -> tuple[Section, ...]:
     )
 
 
+def every_section() -> list[Section]:
+    return [own for pages in contents().values() for page in pages for own in sections(page)]
+
+
 def search(words: Sequence[str]) -> list[Section]:
     """Return the sections that have all these lower-case words, those about them first."""
+    phrase = " ".join(words)
 
-    def rank(section: Section) -> tuple[int, int]:
+    def rank(section: Section) -> tuple[bool, int, int]:
         title, text = section.title.lower(), section.text.lower()
-        return sum(word in title for word in words), min(map(text.count, words))
+        return phrase in title, text.count(phrase), sum(word in title for word in words)
 
-    every = (own for pages in contents().values() for page in pages for own in sections(page))
-    found = [own for own in every if all(w in f"{own.title} {own.text}".lower() for w in words)]
-    return sorted(found, key=rank, reverse=True)
+    def has_all(section: Section) -> bool:
+        return all(word in f"{section.title} {section.text}".lower() for word in words)
+
+    return sorted(filter(has_all, every_section()), key=rank, reverse=True)
 
 
 def _resolve(token: Token, page: Path) -> None:
@@ -104,10 +116,13 @@ def _resolve(token: Token, page: Path) -> None:
 
 def _rendered(page: Path) -> str:
     parser = _parser()
-    tokens = parser.parse(page.read_text(encoding="utf-8"))
+    tokens = parser.parse(_source(page))
     for token in (child for own in tokens for child in own.children or ()):
         if token.type in ("link_open", "image"):
             _resolve(token, page)
+    for token in tokens:
+        if token.type in ("th_open", "td_open"):  # Qt leaves out the rule of a cell with a style
+            token.attrs["align"] = str(token.attrs.pop("style", "left")).removeprefix("text-align:")
     for at, _, anchor in _headings(tokens):
         tokens[at].attrs["id"] = anchor
     return str(parser.renderer.render(tokens, parser.options, {})).replace("\n</code>", "</code>")

@@ -81,7 +81,9 @@ class ModelBox(QComboBox):
 
     def showPopup(self) -> None:
         widest = max(self.itemData(at, ROW).width for at in range(self.count()))
-        self.view().setMinimumWidth(min(widest, _WIDEST))
+        self.view().setMinimumWidth(
+            min(widest + self.view().verticalScrollBar().sizeHint().width(), _WIDEST)
+        )
         super().showPopup()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from PySide6.QtCore import QEvent, QPoint, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QCursor, QGuiApplication
-from PySide6.QtWidgets import QFrame, QGraphicsOpacityEffect, QMenu, QStackedWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QStackedWidget
 
 from groundtree.engine.catalog import ViewSpec
 from groundtree.engine.errors import InputError
@@ -18,8 +18,6 @@ from groundtree.explorer.shell.keys import with_native_keys
 from groundtree.explorer.shell.viewport import Viewport
 from groundtree.explorer.shell.widgets import IconButton, column, label, row, styled, tab_bar
 from groundtree.explorer.views import View, view_of
-
-_DIMMED = 0.4
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,12 @@ class ResultPanel(QFrame):
         self._body = QStackedWidget()  # a bare QStackedLayout would flash them up as windows
         self._body.addWidget(self.absence)
         self._body.addWidget(self.viewport)
-        layout = column(heading, self._body, self.viewport.key, grow=self._body, gap=0)
+        self._veil = styled(QFrame(), "veil")
+        self._veil.hide()
+        veiled = QGridLayout()
+        veiled.addLayout(column(self._body, self.viewport.key, grow=self._body, gap=0), 0, 0)
+        veiled.addWidget(self._veil, 0, 0)
+        layout = column(heading, veiled, grow=veiled, gap=0)
         layout.setContentsMargins(4, 2, 4, 4)
         styled(self, "card").setLayout(layout)
         self.bar.currentChanged.connect(self._choose)
@@ -130,14 +133,11 @@ class ResultPanel(QFrame):
             self.turned.emit()
 
     def _dim(self, is_dimmed: bool) -> None:
-        if is_dimmed == self.viewport.isEnabled():
-            self.outdated.setVisible(is_dimmed)
-            self.export.setHidden(is_dimmed)
-            for part in (self.viewport, self.viewport.key):
-                part.setEnabled(not is_dimmed)
-                if not (effect := part.graphicsEffect()):
-                    part.setGraphicsEffect(effect := QGraphicsOpacityEffect(part, opacity=_DIMMED))
-                effect.setEnabled(is_dimmed)
+        self.outdated.setVisible(is_dimmed)
+        self.export.setHidden(is_dimmed)
+        self.viewport.setEnabled(not is_dimmed)
+        self._veil.setVisible(is_dimmed)
+        self._veil.raise_()
 
     def _show_focus(self, has_it: bool) -> None:
         styled(self, "card in focus" if has_it else "card")

@@ -15,6 +15,7 @@ from groundtree.explorer.drawing.palette import DARK, LIGHT, Palette
 ICONS = Path(assets.__file__).parent / "icons"
 THEMES = ("system", "light", "dark")
 _LARGE_TYPE = 18
+_VEIL_ALPHA = 150  # of 255, over a dimmed result
 _SHEET = Template(Path(__file__).with_suffix(".qss").read_text(encoding="utf-8"))
 
 
@@ -24,6 +25,10 @@ def colors() -> Palette:
 
 def magnification() -> float:
     return QApplication.font().pixelSize() / fonts.BODY.size
+
+
+def magnified(style: fonts.Style) -> fonts.Style:
+    return style._replace(size=round(style.size * magnification()))
 
 
 def apply(theme: str, *, large: bool = False) -> None:
@@ -52,4 +57,6 @@ def apply(theme: str, *, large: bool = False) -> None:
     application.setFont(fonts.font(fonts.Style(size)))
     application.setPalette(palette)
     sizes = {"small": size - 2, "larger": size + 1}
-    application.setStyleSheet(_SHEET.substitute(asdict(chosen) | sizes, icons=ICONS.as_posix()))
+    veil = f"#{_VEIL_ALPHA:02x}{chosen.paper[1:]}"
+    sheet = _SHEET.substitute(asdict(chosen) | sizes, icons=ICONS.as_posix(), veil=veil)
+    application.setStyleSheet(sheet)

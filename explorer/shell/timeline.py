@@ -90,7 +90,7 @@ class Timeline(QWidget):
         self.count.setMinimumWidth(
             self.fontMetrics().horizontalAdvance(f"{digits} / {digits}") + 20
         )
-        self.count.setText(f"{step} / {steps}")
+        self.count.setText(f"{step} / {steps}" if steps else "")
         self.said.setText(narration(self.inspection.results.values(), step))
 
     def go(self, step: int) -> None:

@@ -41,9 +41,7 @@ class Undoing(QObject):
         """Return the field in focus, if it has typing of its own to undo or redo."""
         if not (field := field_in_focus(self.window)):
             return None
-        has_own = (
-            field.isModified() and field.isUndoAvailable() if back else field.isRedoAvailable()
-        )
+        has_own = field.isUndoAvailable() if back else field.isRedoAvailable()
         return field if has_own else None
 
     def _travel(self, action: QAction, _: bool = False) -> None:

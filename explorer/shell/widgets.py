@@ -65,7 +65,7 @@ def set_tip(widget: QWidget, text: str) -> None:
 def write(painter: QPainter, rect: QRect, text: str, style: fonts.Style, color: str) -> int:
     """Paint a line of text, magnified as the theme is and elided to fit. Return its width."""
     painter.save()
-    painter.setFont(fonts.font(style._replace(size=round(style.size * theme.magnification()))))
+    painter.setFont(fonts.font(theme.magnified(style)))
     painter.setPen(QColor(color))
     metrics = painter.fontMetrics()
     shown = metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, rect.width())
@@ -88,6 +88,13 @@ def field_in_focus(within: QWidget) -> QLineEdit | None:
     if isinstance(focused, QAbstractSpinBox | QComboBox):
         return focused.findChild(QLineEdit)
     return focused if isinstance(focused, QLineEdit) else None
+
+
+def forget_typing(field: QLineEdit) -> None:
+    """Empty the field's own undo, once its text is part of a query and so of the lab's history."""
+    position = field.cursorPosition()
+    field.setText(field.text())
+    field.setCursorPosition(position)
 
 
 def label(text: str = "", kind: str = "", *, wraps: bool = False) -> QLabel:

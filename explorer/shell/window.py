@@ -186,6 +186,9 @@ class Window(QMainWindow):
         self.bookmarks.add(Bookmark(" ".join(scene.query.text.split())[:40], scene))
 
     def add_to_figure(self, panel: ResultPanel) -> None:
+        if panel.tab.earlier is not None:
+            self.jobs.say("Not added: this is the result of an earlier input; undo to return to it")
+            return
         if not (shown := panel.shown()):
             self.jobs.say("This panel cannot be made again from a workspace; export it instead")
             return

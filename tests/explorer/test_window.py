@@ -122,7 +122,7 @@ def test_pasted_gold_and_a_second_model(lab, settle, type_in):
     assert "(evalb)" in main.view.caption
     type_in(SENTENCE)
     assert main.tab.title == "Tree"
-    lab.comparisons.setCurrentText("rnng-disc")
+    lab.comparisons.show_model("rnng-disc")
     lab.comparisons.activated.emit(lab.comparisons.currentIndex())
     settle(lab.inspection)
     assert main.tab.result.names == ("rnng", "rnng-disc")
