@@ -24,6 +24,18 @@ _LINE = re.compile(rf"([^\t,;|#]*[^\s,;|#])(?:[\s,;|]+(?=#)|\t){_HEX}")
 _COMMENT = re.compile(r"(?i)#(?![0-9a-f]{6}\b)|license:")  # a colour before its name is none
 _COLUMNS = {"name": ("colour name", "color name")}, {"hex": ("rgb", "colour", "color", "code")}
 
+# In the generated data, a modifier stirs in this share of another paint.
+_MIXTURES = {
+    "pastel": ("white", 0.4),
+    "pale": ("white", 0.65),
+    "dusty": ("grey", 0.4),
+    "deep": ("black", 0.25),
+    "reddish": ("red", 0.3),
+    "bluish": ("blue", 0.3),
+    "greenish": ("green", 0.3),
+    "yellowish": ("yellow", 0.3),
+}
+
 
 class ColourName(NamedTuple):
     name: str
@@ -95,11 +107,30 @@ def compositional_split(
     return train, test
 
 
+def _mixed(colour: Rgb, other: Rgb, share: float) -> Rgb:
+    red, green, blue = (round(a + share * (b - a)) for a, b in zip(colour, other, strict=True))
+    return red, green, blue
+
+
+def _paints() -> list[ColourName]:
+    """Return the 3D world's paints in its three shades, and then mixtures of them."""
+    shaded = ((shade, colour) for colour in COLOURS for shade in SHADES)
+    names = [ColourName(f"{s} {c}".removeprefix("neutral "), paint(c, s)) for s, c in shaded]
+    for colour in COLOURS:
+        for word, (other, share) in _MIXTURES.items():
+            if other != colour:
+                mixed = _mixed(paint(colour), paint(other), share)
+                names.append(ColourName(f"{word} {colour}", mixed))
+        for shade, other in (("dark", "black"), ("light", "white")):
+            mixed = _mixed(paint(colour, shade), paint(other), 0.5)
+            names.append(ColourName(f"very {shade} {colour}", mixed))
+    return names
+
+
 def read_names(data: str) -> list[ColourName]:
-    """Read the 3D world's `paints`, or data whose name may end in `:train`, `:test` or `:all`."""
+    """Read the generated `paints`, or data whose name may end in `:train`, `:test` or `:all`."""
     if data == PAINTS:
-        shaded = ((shade, colour) for colour in COLOURS for shade in SHADES)
-        return [ColourName(f"{s} {c}".removeprefix("neutral "), paint(c, s)) for s, c in shaded]
+        return _paints()
     base, _, part = data.rpartition(":")
     is_part = not Path(data).exists() and not split_table_name(data)[1]  # a file or a sheet wins
     if is_part and part in ("train", "test"):

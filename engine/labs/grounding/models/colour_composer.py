@@ -33,7 +33,7 @@ from groundtree.engine.labs.grounding.data.colour_names import (
 from groundtree.engine.labs.grounding.data.splits import unseen_part
 from groundtree.engine.labs.grounding.inputs import Utterance, read_input
 from groundtree.engine.labs.grounding.results import ColourMoves, Swatch, Swatches
-from groundtree.engine.labs.grounding.settings import ColourOptions, ColourSettings
+from groundtree.engine.labs.grounding.settings import PAINTS, ColourOptions, ColourSettings
 from groundtree.engine.model import Query, Trainer
 from groundtree.engine.nn.functions import pad_stack
 from groundtree.engine.results import Column, Result, Row, Table
@@ -41,6 +41,7 @@ from groundtree.engine.results.composite import Film
 from groundtree.engine.results.requests import Request
 from groundtree.engine.runs.folder import Data, Run
 from groundtree.engine.tasks.streaming import stream_csv
+from groundtree.engine.training.dependencies import resumed_run
 from groundtree.engine.training.neural import NeuralModel, NeuralTrainer
 
 VOCABULARY_FILE = "words.json"
@@ -163,6 +164,12 @@ def choice_accuracy(predicted: Colours, gold: Colours, swatches: int) -> float:
     return float(np.mean((np.array(farther) / max(len(gold) - 1, 1)) ** (swatches - 1)))
 
 
+def _names_for(run: Run | None, data: str) -> list[ColourName]:
+    """A run that learned from fewer generated paints, which come first, keeps to those."""
+    trained = run.record().data if run and data == PAINTS else []
+    return read_names(data)[: next((each.size for each in trained if each.name == data), None)]
+
+
 class ColourComposer(NeuralModel[ColourSettings, ColourNetwork]):
     def __init__(
         self, settings: ColourSettings, run: Run, snapshot: int | None, device: str
@@ -175,7 +182,8 @@ class ColourComposer(NeuralModel[ColourSettings, ColourNetwork]):
 
     @staticmethod
     def trainer(settings: ColourSettings, data: Sequence[str], seed: int, device: str) -> Trainer:
-        return ColourComposerTrainer(settings, {name: read_names(name) for name in data}, seed)
+        names = {name: _names_for(resumed_run(), name) for name in data}
+        return ColourComposerTrainer(settings, names, seed)
 
     def _colour(self, *words: str) -> Swatch:
         name, lab = " ".join(words), self.network.paths([words])[0, -1]
@@ -224,7 +232,7 @@ class ColourComposer(NeuralModel[ColourSettings, ColourNetwork]):
         yield from stream_csv(_COLUMNS, self._rows(names, paths), len(names))
 
     def evaluate(self, data: str, options: ColourOptions, seed: int) -> Iterator[Event]:
-        listed = read_names(unseen_part(data, self.run))
+        listed = _names_for(self.run, unseen_part(data, self.run))
         scoring.require_answers([bool(colour.rgb) for colour in listed], data)
         paths = yield from self._paths(names := [colour for colour in listed if colour.rgb])
         log_omitted(data, "with no colour", (colour.place for colour in listed if not colour.rgb))
