@@ -16,7 +16,7 @@ from groundtree.explorer.drawing.fonts import BODY, SMALL, SMALL_BOLD, Label, St
 from groundtree.explorer.drawing.grid import PADDING, ROW, Grid
 from groundtree.explorer.drawing.parts import NARROW_COLUMN, leading
 
-_NARROWEST_TEXT, _WIDEST_LEAST = 70.0, NARROW_COLUMN / 2
+_NARROWEST_TEXT, _MORE_FOR_BARS, _WIDEST_LEAST = 70.0, 30.0, NARROW_COLUMN / 2
 _BETWEEN_BLOCKS, _ROW_ON_PAPER, _TALLEST_ROW = 12.0, 19.0, 32.0
 _MOST_SPARE = 70.0  # for a column on paper, beyond which the eye loses the row
 _MOST_WRAPPED = 200  # rows; a longer table on screen has its text cut short, to stay fast
@@ -43,16 +43,19 @@ class TextColumn:
     def widths(self, style: Style) -> Widths:
         sizes = {cell: fonts.width(cell, style) for cell in set(self.cells)}
         cells = least = words = max(sizes.values(), default=0) + self.extra
-        if not self.is_numeric and not self.extra:
+        if self.extra:
+            cells = words = least + _MORE_FOR_BARS
+        elif not self.is_numeric:
             # Long text gets more room than its words need, or it would be a ribbon.
             least = words = min(cells, max(_NARROWEST_TEXT, cells / 4))
             if len(self.cells) <= _MOST_WRAPPED:
                 least = max([least, *(_widest_part(cell, style) for cell in sizes)])
                 words = max([least, *(fonts.widest_word(cell, style) for cell in sizes)])
-        around = PADDING + self.indent
-        least = min(max(least, _widest_part(self.heading, SMALL_BOLD)), _WIDEST_LEAST - around)
-        words = max(words, fonts.widest_word(self.heading, SMALL_BOLD))
-        levels = least, words, max(words, cells), max(cells, fonts.width(self.heading, SMALL_BOLD))
+        around, heading = PADDING + self.indent, fonts.width(self.heading, SMALL_BOLD)
+        least = max(least, _widest_part(self.heading, SMALL_BOLD), heading / 4)
+        least = min(least, _WIDEST_LEAST - around)
+        words = max(least, words, fonts.widest_word(self.heading, SMALL_BOLD))
+        levels = least, words, max(words, cells), max(words, cells, heading)
         return Widths(*(level + around for level in levels))
 
 

@@ -36,7 +36,7 @@ class GraphView(View[Graph]):
         self.layouts = list(tighter_layouts(usual)) if printed_style.get() else [usual]
         least = min(each.least.width() for each in self.layouts)
         self.least_width = least if result.nodes else 120
-        self.natural_width = max(usual.least.width() + 60, 240)
+        self.natural_width = max(usual.least.width() + 20, 190 if usual.is_sideways else 240)
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         graph, room = self.result, max(width, self.least_width)

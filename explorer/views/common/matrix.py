@@ -11,7 +11,7 @@ from groundtree.engine.results.matrix import Matrix
 from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Link, Spot
-from groundtree.explorer.drawing.fonts import SMALL
+from groundtree.explorer.drawing.fonts import BODY, SMALL
 from groundtree.explorer.drawing.palette import Palette
 from groundtree.explorer.drawing.parts import (
     absence_height,
@@ -24,6 +24,7 @@ from groundtree.explorer.views.base import View
 from groundtree.explorer.views.common.matrix_layout import Band, MatrixLayout
 
 _NUMBERED, _BRIEFLY_NUMBERED = 40.0, 29.0  # a cell this wide shows its value
+_ROOMY = 60.0  # and one this wide shows it larger
 _SWATCH, _SWATCHES = 6.0, 9  # of the scale
 _SHADES, _NARROWEST_RULED = 32, 6.0
 _MOST_SPOTS = 5000  # with more cells in sight, blank ones do not answer to the pointer
@@ -160,13 +161,15 @@ class MatrixView(View[Matrix]):
             return
         decimals = 0 if self.largest >= 100 else 2 if is_brief or self.largest > 1.001 else 3
         style = ".0e" if 0 < self.largest < 0.001 else f"z.{decimals}f"
+        is_roomy = self.places.cell_width >= _ROOMY and self.places.cell_height >= _ROOMY / 2
+        font = BODY if is_roomy else SMALL
         for row in rows:
             for column in columns:
                 if np.isfinite(value := float(self.result.values[row, column])):
                     middle = self.places.cell(band, row, column).center()
                     ink = _ink(colors, int(self.levels[row, column]))
                     number = format(value, style).replace("e-0", "e-").replace("-", "−")
-                    canvas.text(middle.x(), middle.y(), number, SMALL, ink, "center")
+                    canvas.text(middle.x(), middle.y(), number, font, ink, "center")
 
     def _mark_cells(self, canvas: Canvas, band: Band, rows: range, columns: range) -> None:
         matrix, window = self.result, np.s_[rows.start : rows.stop, columns.start : columns.stop]

@@ -27,7 +27,7 @@ def _key_count(table: Table) -> int:
 
 
 class TableView(View[Table]):
-    flows, largest_fit = True, 1.25
+    flows = True
 
     def __init__(self, result: Table) -> None:
         super().__init__(result)
@@ -71,7 +71,7 @@ class TableView(View[Table]):
 
 
 class EstimatesView(View[Estimates]):
-    flows, largest_fit = True, 1.25
+    flows = True
 
     def __init__(self, result: Estimates) -> None:
         super().__init__(result)

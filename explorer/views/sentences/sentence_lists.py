@@ -5,6 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.labs.sentences.results import SentenceLine, SentenceLists
+from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Seek
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL, SMALL_BOLD, Label
@@ -44,7 +45,9 @@ class SentenceListsView(View[SentenceLists]):
         lines = [line for column in result.lists.values() for line in column]
         self.caption = result.caption
         self.mark_width = max((fonts.width(_mark(line), SMALL) for line in lines), default=0) + 11
-        longest = min(max((fonts.width(line.text, BOLD) for line in lines), default=0), 260)
+        # A panel enlarges text only while lines keep this length, so it is shorter on screen.
+        usual = 260 if printed_style.get() else 170
+        longest = min(max((fonts.width(line.text, BOLD) for line in lines), default=0), usual)
         self.natural_width = len(result.lists) * (self.mark_width + longest + _GAP + 4) - _GAP
         self.least_width = within_column(len(result.lists) * (self.mark_width + _NARROWEST_TEXT))
 

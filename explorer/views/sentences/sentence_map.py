@@ -19,7 +19,8 @@ from groundtree.explorer.views.sentences.map_labels import LabelPlacer, label_li
 _MARGIN, _REACH = 14.0, 7.0
 _ON_PAPER, _SHAPE = 480.0, 0.75  # its natural width, and its height as a share of any width
 _USUAL, _LARGEST_MARKS = QSizeF(700, 450), 1.6  # in a larger panel, marks and text grow
-_MOST_LINES = 9  # of typed sentences on a printed map; with more, they are numbered and listed
+# With more lines than these, typed sentences are numbered on a printed map and listed under it.
+_MOST_LINES, _MOST_EACH = 9, 3
 _FEW, _SOME, _MANY = 60, 600, 4000  # points in sight: few are all named, and many are plain pixels
 _MOST_NAMED = 14  # of those that a search finds
 _MOST_STRETCH = 1.7
@@ -38,8 +39,8 @@ class SentenceMapView(View[SentenceMap]):
         self.low = result.points.min(0)
         self.extent = np.maximum(result.points.max(0) - self.low, 1e-6)
         typed = result.texts[result.count :] if printed_style.get() else ()
-        lines = sum(len(label_lines(text, SMALL_BOLD, is_whole=True)) for text in typed)
-        self.listed = typed if lines > _MOST_LINES else ()
+        lines = [len(label_lines(text, SMALL_BOLD, is_whole=True)) for text in typed]
+        self.listed = typed if sum(lines) > _MOST_LINES or max([0, *lines]) > _MOST_EACH else ()
 
     @property
     def series(self) -> dict[str, int]:
