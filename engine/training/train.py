@@ -101,6 +101,12 @@ def _previous(run: Run, spec: catalog.ModelSpec) -> Record | None:
     return None
 
 
+def suited_defaults(spec: catalog.ModelSpec, data: Sequence[str]) -> dict[str, Any]:
+    """Return the defaults that differ on the model's own data: its settings' `ON_DEFAULT_DATA`."""
+    is_default = list(data) in ([], [spec.default_data])
+    return dict(getattr(spec.settings, "ON_DEFAULT_DATA", {})) if is_default else {}
+
+
 @reports_reads
 def training(
     model: str | Path,
@@ -116,7 +122,8 @@ def training(
     """
     (spec, _), run = catalog.find(model), Run(folder.expanduser())
     old = _previous(run, spec)
-    settings: object = build(spec.settings, {**(old.settings if old else {}), **values})
+    unset = old.settings if old else suited_defaults(spec, data)
+    settings: object = build(spec.settings, {**unset, **values})
     settings = with_earlier_sizes(settings, old)
     seed = check_seed(seed if seed is not None else old.seed if old else DEFAULT_SEED)
     names = list(data) or ([entry.name for entry in old.data] if old else [spec.default_data])

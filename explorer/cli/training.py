@@ -11,7 +11,8 @@ from groundtree.engine.comparing import comparing
 from groundtree.engine.experiments import experimenting, file_stem, mark_written
 from groundtree.engine.results import Column, Table
 from groundtree.engine.training.groups import find_groups, groups_under, listing, runs_folder
-from groundtree.engine.training.sweeps import Sweep, read_grid, sweeping
+from groundtree.engine.training.presets import Preset, with_preset
+from groundtree.engine.training.sweeps import Sweep, read_grid
 from groundtree.explorer.cli.arguments import Cluster, Device, Json, Model, Values, by_name
 from groundtree.explorer.cli.terminal import follow, print_report, print_table
 lazy from groundtree.explorer.export import Figure, export
@@ -24,6 +25,9 @@ def train(
     ],
     data: Annotated[list[str] | None, typer.Option(help="Repeat it to mix data sets.")] = None,
     values: Values = None,
+    preset: Annotated[
+        Preset, typer.Option(help="A minute's training, the defaults, or the shipped run's recipe.")
+    ] = "default",
     seed: Annotated[int | None, typer.Option(help="Default: 1.")] = None,
     seeds: Annotated[int | None, typer.Option(help="This many runs, as RUN/seed-1 and on.")] = None,
     grid: Annotated[
@@ -38,7 +42,7 @@ def train(
     """Train a model into a new folder, or resume the runs that are there."""
     chosen = by_name(values), seed, seeds, read_grid(grid or ())
     sweep = Sweep(model, output.expanduser(), data or (), *chosen, device)
-    follow(sweeping(sweep, cluster, count), "training")
+    follow(with_preset(preset, sweep, cluster, count), "training")
     print(*sweep.runs(), sep="\n")
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTextBrowser, QWidget
 
 from groundtree.engine.catalog import ModelSpec
 from groundtree.engine.runs.folder import Run
-from groundtree.engine.settings import fields
+from groundtree.engine.settings import Situation, fields
 from groundtree.explorer.shell.form import Form
 from groundtree.explorer.shell.keys import with_native_keys
 from groundtree.explorer.shell.panel import Tab
@@ -43,23 +43,25 @@ class Details(QWidget):
         heading = label("DETAILS", "heading")
         heading.setFixedHeight(38)
         layout = column(self.model_part, heading, about, gap=0)
-        layout.setStretchFactor(self.model_part, 1)
-        layout.setStretchFactor(about, 1)
+        layout.setStretchFactor(self.model_part, 3)
+        layout.setStretchFactor(about, 2)
         self.setLayout(layout)
         self.setFixedWidth(224)
 
     def _fit(self) -> None:
         """Shrink the options to their content, leaving the room to the text below."""
         self._pages.setCurrentIndex(self.bar.currentIndex())
-        body = self.options.widget() if self._pages.currentWidget() is self.options else None
-        wanted = body.sizeHint().height() + self.bar.height() + GAP + 2 if body else _NO_LIMIT
+        wanted = self.options.height_for(self.width()) + self.bar.height() + GAP + 2
+        if self._pages.currentWidget() is not self.options:
+            wanted = _NO_LIMIT
         self.model_part.setMaximumHeight(wanted)
 
     def show_options(
         self, spec: ModelSpec, values: Mapping[str, Any], mode: str, views: Collection[str]
     ) -> None:
         """Show the options that act in this mode on these views. The others keep their values."""
-        self.options.show_fields(fields(spec.options), values)
+        situation = Situation(spec.id, spec.examples[0].text, mode, views)
+        self.options.show_fields(fields(spec.options), values, situation)
 
     def describe(self, tab: Tab) -> None:
         self.title.setText(tab.title)

@@ -9,29 +9,26 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QMenu, QSlider
+from PySide6.QtWidgets import QSlider
 
 from groundtree.engine.catalog import Lab, ModelSpec, find
 from groundtree.engine.errors import InputError, describe
 from groundtree.engine.events import DataRead, Event, Learned, Note
 from groundtree.engine.results.curves import learning_curves
 from groundtree.engine.runs.folder import Run
-from groundtree.engine.settings import Field, fields
 from groundtree.engine.training.groups import runs_folder
-from groundtree.engine.training.sweeps import Sweep, read_grid, sweeping
-from groundtree.engine.training.train import DEFAULT_SEED
+from groundtree.engine.training.sweeps import sweeping
 from groundtree.engine.training.workers import Ended
 from groundtree.explorer.shell.columns_dialog import ReadLogBar, renamed
 from groundtree.explorer.shell.data_offer import Retry
-from groundtree.explorer.shell.form import Form
 from groundtree.explorer.shell.input_bar import InputBar
 from groundtree.explorer.shell.inspect_page import MainPanel
 from groundtree.explorer.shell.inspection import Inspection
 from groundtree.explorer.shell.jobs import Engine, Job
-from groundtree.explorer.shell.named_sets import add_named_sets
 from groundtree.explorer.shell.notes import Notes
 from groundtree.explorer.shell.page import PanelPage
 from groundtree.explorer.shell.panel import Tab
+from groundtree.explorer.shell.train_setup import TrainSetup
 from groundtree.explorer.shell.widgets import (
     ElidedLabel,
     button,
@@ -40,15 +37,8 @@ from groundtree.explorer.shell.widgets import (
     label,
     row,
     split,
-    text_field,
 )
 
-_RUN_FIELDS = [
-    Field("seed", DEFAULT_SEED, "Decides the first weights and the order of the data"),
-    Field("seeds", 1, "This many runs, from that seed on; File ▸ Runs compares them"),
-    Field("grid", "", "A group of runs for each combination, as in: size=32,64 dropout=0,0.3"),
-    Field("cluster", "", "The address of a Dask scheduler to train on, with a disk that it shares"),
-]
 _ABOUT_CURVES = "Dev is data held out from training. A vertical line marks the snapshot on show."
 
 JobArguments = dict[Run, tuple[Any, ...]]  # the arguments of each run's `Job`
@@ -57,7 +47,8 @@ JobArguments = dict[Run, tuple[Any, ...]]  # the arguments of each run's `Job`
 class TrainPage(PanelPage):
     """The page shows one run: the chosen model's, or the one that has just been started."""
 
-    usable = Signal(str)  # the run on show has its first weights
+    usable = Signal(str)  # the user wants this run as the model
+    trained = Signal(str)  # the run on show has its first weights
 
     def __init__(self, lab: Lab, inspection: Inspection, engine: Engine) -> None:
         self.preview = Inspection(engine.inspecting, inspection.spec, inspection.query)
@@ -71,25 +62,23 @@ class TrainPage(PanelPage):
         self.read_log, self.notes = ReadLogBar(), Notes()
         self.read_log.chosen.connect(self._choose_columns)
 
-        self.data, self.form = text_field("Data; several go between semicolons"), Form()
-        self.sources = menu = QMenu(self)
-        browse = button("Open", None, kind="menu")
-        menu.addAction("A file…", lambda: self._use(QFileDialog.getOpenFileName(self)[0]))
-        menu.addAction("A folder…", lambda: self._use(QFileDialog.getExistingDirectory(self)))
-        add_named_sets(menu, lab.id, self._use)
-        browse.setMenu(menu)
+        self.setup = setup = TrainSetup(lab, self.spec, engine)
+        self.data, self.form, self.sources = setup.data, setup.form, setup.sources
+        self._is_start_waiting = False  # for the timing that chooses the steps of one minute
+        setup.timed.connect(self._start_if_waiting)
+        setup.failed.connect(self._fail_to_time)
+        self.use = button(
+            "Use this run",
+            lambda: self.usable.emit(str(self.run.path)),
+            "Make it the model of Inspect and Corpus",
+        )
         self.start = button("Train a new run", self._start_new, kind="primary")
         self.resume = button(
             "Resume", self._resume, "Go on from the last checkpoint; steps may be raised"
         )
         self.stop = button("Stop", self._stop, "It can be resumed later")
         actions = row(self.start, self.resume, self.stop, grow=self.start)
-        settings = column(
-            *(label("DATA", "heading"), row(self.data, browse, gap=4)),
-            *(label("SETTINGS", "heading"), self.form, actions),
-            grow=self.form,
-        )
-        card = framed(settings, "card", margin=10)
+        card = framed(column(setup, actions, self.use, grow=setup), "card", margin=10)
         card.setFixedWidth(268)
 
         self.main = MainPanel(self.new_panel(), self.preview)
@@ -116,16 +105,9 @@ class TrainPage(PanelPage):
     def showEvent(self, event: QShowEvent) -> None:
         self._keep_current()
 
-    def _use(self, path: str) -> None:
-        if path:
-            self.data.setText(path)
-
-    def _data_names(self) -> list[str]:
-        return [name.strip() for name in self.data.text().split(";") if name.strip()]
-
     def _choose_columns(self, file: str, name: str) -> None:
         """Use the chosen name wherever the data, or a setting such as `dev`, names the file."""
-        if names := renamed(self._data_names(), file, name):
+        if names := renamed(self.setup.data_names(), file, name):
             self.data.setText("; ".join(names))
         values = self.form.values()
         changes = {key: name for key, old in values.items() if renamed([str(old)], file, name)}
@@ -143,17 +125,13 @@ class TrainPage(PanelPage):
                     self._open_run(*found)
             except (InputError, OSError) as error:
                 self.message.say(describe(error))
+        self._show_buttons()
         self._show_snapshot()
 
     def _open_run(self, spec: ModelSpec, run: Run) -> None:
         """Show a run. One of the user's fills in the form, so that it can be resumed or varied."""
-        values, data = {}, self.data.text() if spec == self.spec else ""
-        if run != spec.shipped:
-            record = run.record()
-            values = record.settings | {"seed": record.seed}
-            data = "; ".join(entry.name for entry in record.data)
-        self.form.show_fields(fields(spec.settings) + _RUN_FIELDS, values)
-        self.data.setText(data or spec.default_data)
+        self._is_start_waiting = False
+        self.setup.show_model(spec, None if run == spec.shipped else run.record())
         self._show_run(spec, run, Learned(run.history(), run.snapshots()))
 
     def _show_run(self, spec: ModelSpec, run: Run, learned: Learned) -> None:
@@ -168,15 +146,34 @@ class TrainPage(PanelPage):
             else f"How the shipped {spec.id} was trained"
         )
         self.place.setText(shipped if run == spec.shipped else str(run.path))
-        self._show_buttons()
         self._show_history(learned, jump=True)
+        self._show_buttons()
 
     def _show_buttons(self) -> None:
         is_running = self.run in self.jobs
         self.stop.setVisible(is_running)
         self.resume.setVisible(not is_running and self.run != self.spec.shipped and self.run.exists)
+        is_in_use = self.run == self.spec.shipped or str(self.run.path) == self._model
+        self.use.setVisible(not is_in_use and self._has_weights())
+        self.start.setText("Timing first…" if self._is_start_waiting else "Train a new run")
+
+    def _start_if_waiting(self) -> None:
+        if self._is_start_waiting:
+            self._start_new()
+
+    def _fail_to_time(self, ended: Ended) -> None:
+        if self._is_start_waiting:
+            self._is_start_waiting = False
+            self._show_buttons()
+            if not self.offer.present(ended.missing, self._start_new, "Training"):
+                self.message.say(ended.message)
 
     def _start_new(self) -> None:
+        self._is_start_waiting = self.setup.is_fitting
+        self._show_buttons()
+        if self._is_start_waiting:
+            self.setup.hurry()
+            return
         name = f"{self.spec.id}-{time.strftime('%Y%m%d-%H%M%S')}"
         folder = runs_folder() / name
         if not folder.exists() and not any(run.path.is_relative_to(folder) for run in self.jobs):
@@ -190,25 +187,9 @@ class TrainPage(PanelPage):
         for job in self._sweep_jobs if shown in self._sweep_jobs else [shown]:
             job.cancel()
 
-    def _sweep(self, folder: Path, is_new: bool) -> tuple[Sweep, str]:
-        """Return what the form asks for, and the cluster.
-
-        Resuming concerns only the run on show.
-        """
-        values = self.form.values()
-        seed, seeds, listed, cluster = (values.pop(field.name) for field in _RUN_FIELDS)
-        if not (seed + seeds).isdecimal() or not (seed and seeds):
-            raise InputError("the seed, and the number of seeds, must be whole numbers")
-        data = self._data_names()
-        grid = read_grid([listed] if is_new else [])
-        fixed = {name: value for name, value in values.items() if name not in grid}
-        count = int(seeds) if is_new else None
-        device = "auto" if cluster else self.engine.device  # a cluster has devices of its own
-        return Sweep(self.spec.id, folder, data, fixed, int(seed), count, grid, device), cluster
-
     def _train(self, folder: Path, *, is_new: bool) -> None:
         try:
-            sweep, cluster = self._sweep(folder, is_new)
+            sweep, cluster = self.setup.sweep(folder, is_new=is_new)
             tasks = sweep.runs()
         except InputError as error:
             self.message.say(str(error))
@@ -236,6 +217,7 @@ class TrainPage(PanelPage):
                 lacking[run] = job_arguments[run]
             self._end(run, ended, retry)
 
+        self.setup.pause()
         self.jobs |= jobs
         self._sweep_jobs, first = list(jobs.values()), next(iter(jobs))
         self.offer.withdraw()
@@ -266,7 +248,8 @@ class TrainPage(PanelPage):
             is_first = event.snapshots and not self.learned.snapshots
             self._show_history(event, jump=self.slider.value() == self.slider.maximum())
             if is_first:
-                self.usable.emit(str(run.path))
+                self._show_buttons()
+                self.trained.emit(str(run.path))
 
     def _end(self, run: Run, ended: Ended, retry: Retry) -> None:
         self.jobs = {each: job for each, job in self.jobs.items() if not job.is_over}

@@ -1,7 +1,7 @@
 """These settings say how stories are generated, and how the models train on them."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
@@ -99,6 +99,20 @@ class StorySettings(StoryOptions, TrainingSettings):
 
 @dataclass(frozen=True)
 class MemorySettings(StorySettings):
+    """The defaults are the paper's, for a thousand bAbI examples, where restarts matter most."""
+
+    # With as many stories as one likes, a single wider network learns more and sooner.
+    ON_DEFAULT_DATA: ClassVar[dict[str, float]] = {
+        "steps": 7000,
+        "stories": 30_000,
+        "size": 64,
+        "restarts": 1,
+        "learning_rate": 0.005,
+        "linear_start": 0.03,
+        "time_noise": 0.1,
+    }
+    BRIEF: ClassVar[dict[str, int]] = {"stories": 8000}
+
     steps: Steps = 3200
     learning_rate: LearningRate = 0.008
     weight_decay: WeightDecay = 0.1
