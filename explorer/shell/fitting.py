@@ -6,6 +6,7 @@ with the panel. A view's size holds for every step, so the scale stays put along
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable
 from functools import cached_property
 from typing import Any
 
@@ -17,12 +18,20 @@ from groundtree.explorer.drawing.key import Key
 from groundtree.explorer.drawing.palette import LIGHT
 from groundtree.explorer.views import View
 
-_PLAIN_SIDE = 300  # pixels; a square panel of this side, or one of its area, enlarges nothing
-_LARGEST, _LARGEST_FIXED = 4.0, 1.6  # in any panel, and for a fixed shape in a small one
-_LETTERING = 0.5  # the power of the limit that is right for the text of a plot or key
+_PLAIN_SIDE = 260  # pixels; a square panel of this side, or one of its area, enlarges nothing
+_LARGEST = 4.0
+_FIXED = 1.4  # a fixed shape may grow by this much more, as it cannot spread out instead
+_LETTERING = 0.45  # the power of the limit that is right for the text of a plot or key
 _RUNG = 1.04  # scales are powers of this, so that a small edit seldom moves them
+_SQUEEZES = 0.96, 0.92, 0.88  # these spare a view that just overflows its scroll bar
+_NEARLY = 1.3  # a view that overflows by less is better seen nearly whole than in large type
 _SMALLEST = 0.66
 _READABLE = 0.9  # the zoom at which a view too large to fit is scrolled through
+
+
+def _while(holds: Callable[[float], bool], scales: list[float]) -> list[float]:
+    """Return the first scale, and those after it until the condition fails."""
+    return scales[: bisect_left(scales, True, 1, key=lambda scale: not holds(scale))]
 
 
 class Fitting:
@@ -32,7 +41,7 @@ class Fitting:
         self.view, self.room, self.usual = view, room.expandedTo(QSizeF(1, 1)), usual
         side = math.sqrt(self.room.width() * self.room.height())
         by_area = min(side / _PLAIN_SIDE, _LARGEST)
-        self.largest = max(by_area, usual if view.flows else usual * _LARGEST_FIXED)
+        self.largest = max(by_area, usual) * (1 if view.flows else _FIXED)
         self.lettering = max(by_area**_LETTERING, usual)
         self.scale = self._flowing_scale() if view.flows else self._fixed_scale()
 
@@ -58,45 +67,55 @@ class Fitting:
         return scale if scale >= _SMALLEST else _READABLE
 
     def _flowing_scale(self) -> float:
-        if self.largest == 1 or self._size(1) is None:
-            return self.usual
+        if (overflow := self._overflow(self._size(1), 1)) > 1:
+            if overflow > _NEARLY:
+                return self.usual
+            return next((s for s in _SQUEEZES if self._overflow(self._size(s), s) <= 1), 1)
         rungs = (_RUNG**power for power in range(1, int(math.log(self.largest, _RUNG)) + 1))
-        scales = sorted({1.0, self.usual, *rungs})
-        return scales[bisect_left(scales, True, 1, key=lambda scale: not self._suits(scale)) - 1]
+        scales = _while(self._fits, sorted({1.0, self.usual, *rungs}))
+        # Looking at the text takes a paint, so it comes last, and is mostly done once.
+        if len(scales) > 1 and not self._keeps_text(scales[-1]):
+            scales = _while(self._keeps_text, scales[:-1])
+        return scales[-1]
 
-    def _size(self, scale: float) -> QSizeF | None:
-        """Lay the view out for this scale, and return its size unless it would scroll."""
+    def _size(self, scale: float) -> QSizeF:
         room = self.above_key(scale) / scale
-        size = self.view.layout(room.width(), room.height())
-        fits = size.width() <= room.width() + 0.01 and size.height() <= room.height() + 0.01
-        return size if fits else None
+        return self.view.layout(room.width(), room.height())
 
-    def _suits(self, scale: float) -> bool:
-        view, width = self.view, self.room.width() / scale
-        plain, least_height = self._plain_texts, self._height_with_lettering
-        if width < view.least_width or (size := self._size(scale)) is None:
+    def _overflow(self, size: QSizeF, scale: float) -> float:
+        """Return how many times its room the view takes, in the tighter direction."""
+        room = self.above_key(scale) / scale + QSizeF(0.01, 0.01)
+        return max(size.width() / room.width(), size.height() / room.height())
+
+    def _fits(self, scale: float) -> bool:
+        if self.room.width() / scale < self.view.least_width:
             return False
+        size = self._size(scale)
         # A view that gives up height, as a plot does, fills the panel already.
-        if scale > self.lettering and size.height() < least_height - 0.01:
-            return False
-        texts = self._texts(size)
-        if width < view.natural_width and scale > self.usual:
-            return texts == plain
-        return "".join(texts).count("…") <= "".join(plain).count("…")
+        gives_way = scale > self.lettering and size.height() < self._lettered_height - 0.01
+        return self._overflow(size, scale) <= 1 and not gives_way
+
+    def _keeps_text(self, scale: float) -> bool:
+        """Nothing more may be cut short. In less than its natural width, nothing may even wrap."""
+        texts = self._texts(scale)
+        if scale > self.usual and self.room.width() / scale < self.view.natural_width:
+            return texts == self._plain_texts
+        cuts = "".join(texts).count("…")
+        return not cuts or cuts <= "".join(self._plain_texts).count("…")
 
     @cached_property
     def _plain_texts(self) -> list[str]:
-        return self._texts(self._size(1) or self.room)
+        return self._texts(1)
 
     @cached_property
-    def _height_with_lettering(self) -> float:
-        return (self._size(self.lettering) or self.room).height()
+    def _lettered_height(self) -> float:
+        return self._size(self.lettering).height()
 
-    def _texts(self, size: QSizeF) -> list[str]:
-        """Return the lines of text that the view draws at its last step, as it is laid out."""
+    def _texts(self, scale: float) -> list[str]:
+        """Return the lines of text that the view draws at its last step."""
         parts: list[Part] = []
+        whole = QRectF(QPointF(), self._size(scale))
         nowhere = QImage(1, 1, QImage.Format.Format_RGB32)
         with QPainter(nowhere) as painter:
-            canvas = Canvas(painter, LIGHT, QRectF(QPointF(), size), parts=parts)
-            self.view.paint(canvas, self.view.result.steps)
+            self.view.paint(Canvas(painter, LIGHT, whole, parts=parts), self.view.result.steps)
         return [part.text for part in parts if part.kind == "text"]

@@ -2,7 +2,6 @@
 
 import math
 import zlib
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -60,7 +59,7 @@ class FirstPersonView(View[FirstPersonFrames]):
             lines = max(lines, *(len(self._heading(words)) for words in said))
         return QSizeF(width, heading + side)
 
-    def _heading(self, words: Sequence[str]) -> list[str]:
+    def _heading(self, words: tuple[str, ...]) -> list[str]:
         room = self.picture.width() + self.column_width
         return fonts.wrap(f"“{format_words(words)}”", room, self.style)
 

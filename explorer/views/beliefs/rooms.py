@@ -73,7 +73,10 @@ class RoomPlanView(View[RoomPlan]):
         """Put the rooms in rows that span the width, with space for everyone in the snapshots."""
         span, names = self.width - 2 + _GAP, iter(self.rooms)
         rooms, y = dict[str, _Room](), 1.0
-        for row in _wrapped([self._width(room, snapshots) for room in self.rooms], span):
+        widths = [self._width(room, snapshots) for room in self.rooms]
+        if self.is_tall:
+            widths[-1] = span  # outside is then under the rooms
+        for row in _wrapped(widths, span):
             x, placed = 1.0, list[tuple[str, float, list[list[float]]]]()
             for width, room in zip((w * span / sum(row) - _GAP for w in row), names, strict=False):
                 placed.append((room, width, _wrapped(self._slots(room, snapshots), width - _PAD)))
@@ -92,8 +95,9 @@ class RoomPlanView(View[RoomPlan]):
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         self.width, self.kept = max(width, self.least_width), list(set(self.result.whereabouts))
+        self.is_tall = height is not None and height > 0.4 * self.width
         if self._height(_FIGURE) > (height or 3 * (_TITLE + _FIGURE + _NAME)):
-            self.kept = []
+            self.kept, self.is_tall = [], False
         least = self._height(_FIGURE)
         lines = self._height(_FIGURE + 1) - least
         self.figure = _FIGURE + min(max((height or 0) - least, 0) / lines, (_TALLEST - 1) * _FIGURE)

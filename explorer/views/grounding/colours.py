@@ -143,12 +143,13 @@ class ColourMovesView(View[ColourMoves]):
         side = min(side, _STACKED_ON_PAPER) if across == 1 and not height else side
         cell = around + QSizeF(side, side)
         left = max(width - across * cell.width(), 0) / 2 + _LEFT
+        tall = cell.height() * 2 / across
+        spare = max((height or 0) - tall, 0)
         for i, plane in enumerate(self.planes):
             row, column = divmod(i, across)
-            plane.area = QRectF(
-                left + column * cell.width(), _TOP + row * cell.height(), side, side
-            )
-        return QSizeF(max(width, across * cell.width()), cell.height() * 2 / across)
+            top = spare / 2 + _TOP + row * cell.height()
+            plane.area = QRectF(left + column * cell.width(), top, side, side)
+        return QSizeF(max(width, across * cell.width()), tall + spare)
 
     def paint(self, canvas: Canvas, step: int) -> None:
         moves, colors = self.result, canvas.colors

@@ -13,6 +13,9 @@ from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Point, ink
 from groundtree.explorer.drawing.fonts import BODY, SMALL, Label, Style
 
+# After connectives, after binders, and after brackets or spaces.
+_BREAKS = r"(?<=[∧∨→;] )|(?<=\), )", r"(?<=\.)", r"(?<=\w\()|(?<= )"
+
 
 class TextRun(NamedTuple):
     text: Label
@@ -21,19 +24,17 @@ class TextRun(NamedTuple):
     part: int
 
 
-def _runs(label: Label, max_width: float, style: Style) -> Iterator[str]:
-    """Split after connectives if that is enough, then after brackets, and else anywhere."""
-
-    def fits(text: str) -> bool:
-        return fonts.width(Label(text.rstrip(), label.source), style) <= max_width
-
-    for clause in re.split(r"(?<=[∧∨→;] )|(?<=\), )", label):
-        for run in [clause] if fits(clause) else re.split(r"(?<=\w\()|(?<=[. ])", clause):
-            if fits(run):
-                yield run
-            else:
-                yield from fonts.wrap(Label(run, label.source), max_width, style)
-                yield run[len(run.rstrip()) :]
+def _runs(label: Label, max_width: float, style: Style, level: int = 0) -> Iterator[str]:
+    """Split a formula at the best of `_BREAKS` that is enough, and else anywhere."""
+    for run in re.split(_BREAKS[level], label):
+        piece = Label(run, label.source)
+        if fonts.width(Label(run.rstrip(), label.source), style) <= max_width:
+            yield run
+        elif level + 1 < len(_BREAKS):
+            yield from _runs(piece, max_width, style, level + 1)
+        else:
+            yield from fonts.wrap(piece, max_width, style)
+            yield run[len(run.rstrip()) :]
 
 
 def wrap_formula(parts: Sequence[str], max_width: float, style: Style = BODY) -> list[TextRun]:

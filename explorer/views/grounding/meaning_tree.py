@@ -1,5 +1,7 @@
 """A tree of meanings. On paper that is too narrow for it, it becomes an indented outline."""
 
+import math
+
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.labs.grounding.results import MeaningTree
@@ -25,12 +27,12 @@ class MeaningTreeView(View[MeaningTree]):
                 self.children[node.parent].append(i)
 
     def layout(self, width: float, height: float | None) -> QSizeF:
-        """Wrap the meanings as much as lets the tree be largest."""
+        """Wrap the meanings further only if that lets the tree be a good deal larger."""
         if height is not None:
 
             def zoom(narrowing: float) -> float:
                 size = self._as_tree(narrowing)
-                return min(width / size.width(), height / size.height())
+                return min(width / size.width(), height / size.height()) * math.pow(narrowing, 0.4)
 
             return self._as_tree(max(_NARROWINGS, key=zoom))
         fitting = (size for size in map(self._as_tree, _NARROWINGS) if size.width() <= width)

@@ -74,12 +74,21 @@ class RoomView(View[Room]):
         self.top = 14.0 if height else 0.0
         self.row_height = max(min(((height or 228) - self.top) / len(self.rows), 130), 60)
         self.width = max(width, self.least_width)
+        has_room = self.row_height > 90 and all(
+            fonts.width(fixture.name) + 12 < self._pitch(row)
+            for row in self.rows
+            for fixture in row
+        )
+        self.style = BODY if has_room else SMALL
         return QSizeF(self.width, self.top + self.row_height * len(self.rows))
+
+    def _pitch(self, fixtures: list[Fixture]) -> float:
+        return min(self.width / len(fixtures), 1.7 * self.row_height)
 
     def paint(self, canvas: Canvas, step: int) -> None:
         paint_offer(canvas, self.result.offer, self.width, 6)
         for row, fixtures in enumerate(self.rows):
-            width = min(self.width / len(fixtures), 1.7 * self.row_height)
+            width = self._pitch(fixtures)
             left, top = (self.width - width * len(fixtures)) / 2, self.top + row * self.row_height
             for i, fixture in enumerate(fixtures):
                 cell = QRectF(left + i * width, top, width, self.row_height)
@@ -95,9 +104,7 @@ class RoomView(View[Room]):
         canvas.spot(cell, tip, ("fixture", fixture.name))
         painters = {"door": _paint_door, "device": _paint_device, "food": _paint_food}
         painters[fixture.look](canvas, fixture, cell.adjusted(2, 5, -2, -_LABELS - 2))
-        has_room = fonts.width(fixture.name) < cell.width() - 24 and self.row_height > 90
-        style = BODY if has_room else SMALL
-        canvas.text(x, cell.bottom() - 21, fixture.name, style, align="center")
+        canvas.text(x, cell.bottom() - 21, fixture.name, self.style, align="center")
         emphasis = (SMALL_BOLD, colors.accent) if fixture.changed else (SMALL, colors.soft)
         canvas.text(x, cell.bottom() - 8, fixture.condition, *emphasis, "center")
         for i, rank in enumerate(fixture.changed[-3:]):

@@ -5,6 +5,7 @@ from itertools import pairwise
 from PySide6.QtCore import QRectF, QSizeF
 
 from groundtree.engine.labs.grounding.results import FormRanking, Gloss, RankedForm
+from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DOTTED, Align, Canvas, Choose
 from groundtree.explorer.drawing.fonts import BODY, BOLD, SMALL, SMALL_BOLD
@@ -48,12 +49,15 @@ class FormRankingView(View[FormRanking]):
         rank = fonts.width(str(max(row.rank for row in result.rows)), SMALL) + PADDING + 2
         self.fixed = [role, max(rank, _RANK), _SCORE, _STATUS if has_gold else 0]
         self.natural_width = sum(self.fixed) + min(form, 460) + max(self.outcome, 70)
+        self.unwrapped = self.natural_width
+        if not printed_style.get():  # on screen, wrapped forms make way for larger text
+            self.natural_width = min(self.unwrapped, sum(self.fixed) + _BOTH_COLUMNS + 60)
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         """The forms wrap if they must. If they would be cramped, each outcome goes underneath."""
         rows, width = self.result.rows, max(width, self.least_width)
         room = width - sum(self.fixed)
-        self.is_stacked = room < _BOTH_COLUMNS and width < self.natural_width
+        self.is_stacked = room < _BOTH_COLUMNS and width < self.unwrapped
         if self.is_stacked:
             form_width = room + self.fixed[3]
             forms = [formula_lines(row.form, form_width - PADDING, BOLD) for row in rows]

@@ -1,7 +1,7 @@
 """The Beliefs lab in the real window."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QTextCursor
 
 from groundtree.engine import catalog
@@ -27,7 +27,8 @@ def click(lab, qtbot, settle):
         viewport = lab.inspect.slots["main"].viewport
         viewport.viewport().repaint()
         spot = next(spot for spot in viewport.spots if wanted(spot))
-        at = (viewport.origin() + spot.rect.center() * viewport.scale).toPoint()
+        inside = spot.rect.topLeft() + QPointF(5, 5)  # the middle of a row may be its delete cross
+        at = (viewport.origin() + inside * viewport.scale).toPoint()
         qtbot.mouseClick(viewport.viewport(), Qt.MouseButton.LeftButton, pos=at)
         settle(lab.inspection)
 
