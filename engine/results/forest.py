@@ -13,17 +13,20 @@ _VERDICTS = {
     BracketStatus.CROSSING: "fill=black, text=white",
     BracketStatus.IGNORED: "text=gray",
 }
-_UPRIGHT = "for tree={parent anchor=south, child anchor=north, s sep=2pt}"
+_STRAIGHT = "for tree={parent anchor=south, child anchor=north, s sep=2pt}"
+# A long branch bends and then drops, or it would cut through the phrases beside it.
+_ALIGNED = f"""{_STRAIGHT},
+  for tree={{fit=band}},
+  for leaves={{edge path'={{(!u.south) -- ([yshift=-13pt]!u.south -| .north) -- (.north)}}}}"""
 _SIDEWAYS = """\
 for tree={grow'=0, anchor=west, calign=first, inner sep=1.5pt, l=0pt, l sep=6pt, s sep=1pt,
     if n=1{edge path'={(!u.east) -- (.west)}}
       {edge path'={([xshift=4pt]!u.south west) |- (.west)}, before computing xy={l=9pt}}},
-  before drawing tree={tempdima/.max={x}{leaves}, for leaves={x/.register=tempdima}}"""
+  before drawing tree={tempdima/.max={x("!u")+max_x("!u")+12pt}{leaves},
+    for leaves={x/.register=tempdima}}"""
+_SETTINGS = {"auto": _ALIGNED, "aligned": _ALIGNED, "straight": _STRAIGHT, "sideways": _SIDEWAYS}
 _ROOF = "roof/.style={edge path'={(.north west) -- (!u.south) -- (.north east) -- cycle}}"
-_SIDEWAYS_ROOF = (
-    "roof/.style={edge label={}, delay={edge path'={(.north west) -- (!u.east) -- (.south west)"
-    " -- cycle}}}"
-)
+_SIDEWAYS_ROOF = "roof/.style={edge path'={(.north west) -- (!u.east) -- (.south west) -- cycle}}"
 _ROOF_LINE = 24  # characters, under a sideways triangle
 
 
@@ -60,22 +63,24 @@ def _leaf_text(words: Sequence[Node], tag: Node | None, *, is_sideways: bool) ->
     return text
 
 
-def _arrow(source: Node, target: Node, names: dict[Node, str], *, is_sideways: bool) -> str:
-    """Between words, an arrow goes round the tree. From a phrase, it leaves by the nearer side."""
+def _arrow(source: Node, target: Node, names: dict[Node, str], *, is_sideways: bool) -> list[str]:
+    """An arrow goes round the tree, from under a word or from a frame around a phrase."""
     start, end = names[source], names[target]
-    if "phrase" not in (source.kind, target.kind) and start != end:
-        side, shift, meet = ("east", "x", "-|") if is_sideways else ("south", "y", "|-")
-        out = f"[{shift}shift={'' if is_sideways else '-'}8pt]current bounding box.{side}"
-        path = f"({start}.{side}) {meet} ({out}) {meet[::-1]} ({end}.{side})"
-        return rf"  \draw[-stealth, rounded corners=5pt] {path};"
-    if source.is_within(target) or target.is_within(source):
-        angles = (0, 0) if is_sideways else (180, 180)
-    elif source.span.start > target.span.start:
-        angles = (45, -45) if is_sideways else (200, -20)
-    else:
-        angles = (-45, 45) if is_sideways else (-20, 200)
-    path = f"({start}) to[out={angles[0]}, in={angles[1]}, min distance=12pt] ({end})"
-    return rf"  \draw[-stealth] {path};"
+    if source.is_within(target) or target.is_within(source) or start == end:
+        angle = 0 if source.span.end == target.span.end and not is_sideways else 180
+        path = f"({start}) to[out={angle}, in={angle}, min distance=14pt] ({end})"
+        return [rf"  \draw[-stealth] {path};"]
+    lines, ends = [], []
+    for node in (source, target):
+        ends.append(name := names[node])
+        if node.kind == "phrase":
+            frame = f"draw=gray, rounded corners, inner sep=0pt, fit to={{name={name}, tree}}"
+            lines.append(rf"  \node[{frame}] ({name}frame) {{}};")
+            ends[-1] += "frame"
+    side, shift, meet = ("east", "xshift=", "-|") if is_sideways else ("south", "yshift=-", "|-")
+    outside = f"[{shift}8pt]current bounding box.{side}"
+    path = f"({ends[0]}.{side}) {meet} ({outside}) {meet[::-1]} ({ends[1]}.{side})"
+    return [*lines, rf"  \draw[-stealth, rounded corners=5pt] {path};"]
 
 
 def forest_source(nodes: Sequence[Node], verdicts: Sequence[BracketStatus] = ()) -> str:
@@ -83,7 +88,10 @@ def forest_source(nodes: Sequence[Node], verdicts: Sequence[BracketStatus] = ())
     style = tree_style()
     is_sideways, arrows = style.layout == "sideways", arrows_between(nodes, style)
     ends = {node for arrow in arrows for node in arrow}
-    settings = [_SIDEWAYS if is_sideways else _UPRIGHT]
+    roof = ["roof"]
+    if style.layout in ("auto", "aligned") and any(node.kind == "tag" for node in nodes):
+        roof.append(r"before drawing tree={y-=\baselineskip}")  # down to the other words
+    settings = [_SETTINGS[style.layout]]
     if any(node.is_collapsed for node in nodes):
         settings.append(_SIDEWAYS_ROOF if is_sideways else _ROOF)
     lines = [r"\begin{forest}", "  " + ",\n  ".join(settings)]
@@ -93,18 +101,17 @@ def forest_source(nodes: Sequence[Node], verdicts: Sequence[BracketStatus] = ())
     def add(text: str, options: list[str], held: Sequence[Node]) -> None:
         if not ends.isdisjoint(held):
             names.update(dict.fromkeys(held, name := f"n{len(set(names.values())) + 1}"))
-            # Nothing is tucked under a word, where its arrow runs.
-            options += [f"name={name}", *["fit=band"] * (held[0].kind != "phrase")]
+            options += [f"name={name}", "fit=band"]  # nothing is tucked where the arrow runs
         lines.append("  " * (len(unclosed) + 1) + ", ".join([f"[{{{text}}}", *options]))
 
     def add_leaf(words: Sequence[Node], tag: Node | None, options: list[str]) -> None:
         place = ["align=left" if is_sideways else "align=center"]
-        place.append("base=top" if style.layout == "straight" else "tier=word")
+        place += [] if style.layout == "straight" else ["tier=word"]
         text = _leaf_text(words, tag, is_sideways=is_sideways)
         add(text, place + options, [*words, tag] if tag else words)
         lines[-1] += "]"
 
-    if sum(not node.parent for node in nodes) > 1:
+    if [node.kind for node in nodes if not node.parent] != ["phrase"]:  # cropped to no phrase
         add("", ["phantom"], ())
         unclosed.append(None)
     for node in (node for node in nodes if node.has_branch or not node.parent):
@@ -119,9 +126,10 @@ def forest_source(nodes: Sequence[Node], verdicts: Sequence[BracketStatus] = ())
             if node.is_collapsed:
                 is_lit = any(word.is_branch_highlighted for word in node.children)
                 edge = _edge(node.children[0], is_highlighted=is_lit)
-                add_leaf(node.children, None, ["roof", *edge])
+                add_leaf(node.children, None, [*roof, *edge])
         else:
             add_leaf(node.children or [node], node if node.kind == "tag" else None, edge)
     lines[-1] += "]" * len(unclosed)
-    lines += (_arrow(*arrow, names, is_sideways=is_sideways) for arrow in arrows)
+    for source, target in arrows:
+        lines += _arrow(source, target, names, is_sideways=is_sideways)
     return "\n".join([*lines, "\\end{forest}\n"])

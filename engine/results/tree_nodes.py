@@ -119,5 +119,7 @@ def styled(trees: Sequence[Tree], style: TreeStyle, attention: Attention = ()) -
 
 
 def arrows_between(nodes: Sequence[Node], style: TreeStyle) -> list[tuple[Node, Node]]:
+    """Return the ends of each arrow. Short ones come first, to be drawn inside the others."""
     named = {node.name: node for node in nodes}
-    return [(named[a], named[b]) for a, b in style.arrows if a in named and b in named]
+    ends = ((named[a], named[b]) for a, b in style.arrows if a in named and b in named)
+    return sorted(ends, key=lambda pair: abs(pair[0].span.start - pair[1].span.start))

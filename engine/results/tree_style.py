@@ -6,7 +6,7 @@ A phrase is named by its label and its first and last words, counted from 1 in t
 
 import re
 from itertools import chain
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -37,6 +37,8 @@ class TreeStyle(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     arrows: tuple[tuple[str, str], ...] = ()  # from one node to another
 
     def __post_init__(self) -> None:
+        if self.layout not in get_args(Layout):
+            raise ValueError(f"a tree's layout is one of {', '.join(get_args(Layout))}")
         for arrow in self.arrows:
             if isinstance(arrow, str) or len(arrow) != 2 or arrow[0] == arrow[1]:
                 raise ValueError('an arrow joins two nodes, as in ["NP 4-4", "what 1"]')

@@ -11,13 +11,17 @@ from PySide6.QtCore import QRectF
 from groundtree.explorer.drawing.canvas import Canvas, Point
 
 _CELL, _MARGIN = 2.0, 70.0
-_LABEL, _LINE, _OUTSIDE = 150.0, 7.0, 1000.0  # the cost of a unit of length, which is 1 in the open
-_STIFFNESS = 130.0  # the cost of bending, which keeps curves round
-_REACHES = np.array([16.0, 26, 42, 68, 110, 180, 290])
+_LABEL, _LINE, _OUTSIDE = (
+    250.0,
+    14.0,
+    1000.0,
+)  # the cost of a unit of length, which is 1 in the open
+_STIFFNESS = 90.0  # the cost of bending, which keeps curves round
+_REACHES = np.array([18.0, 28, 42, 62, 92, 135, 200, 300])
 # Where a curve may meet a label's box, and what that costs: movement is drawn from below.
 _PORTS = {
-    (0, 1): 0, (-0.4, 1): 20, (0.4, 1): 20, (-1, 0): 25, (1, 0): 25,
-    (-1, 0.7): 25, (1, 0.7): 25, (-1, -1): 60, (1, -1): 60, (0, -1): 60,
+    (0, 1): 0, (-0.4, 1): 35, (0.4, 1): 35, (-1, 0): 45, (1, 0): 45,
+    (-1, 0.7): 45, (1, 0.7): 45, (-1, -1): 80, (1, -1): 80, (0, -1): 80,
 }  # fmt: skip
 _HEAD, _BARB, _CORNER = 6.5, 2.6, 6.0
 
@@ -47,8 +51,8 @@ class Router:
         for points in lines:
             self._avoid(points)
         for box in labels:
-            left, top = self._cells(np.array([box.left() + 1, box.top() + 2]))
-            right, bottom = self._cells(np.array([box.right() - 1, box.bottom() - 2]))
+            left, top = self._cells(np.array([box.left() + 1, box.top() + 1]))
+            right, bottom = self._cells(np.array([box.right() - 1, box.bottom() - 1]))
             self.costs[left : right + 1, top : bottom + 1] = _LABEL
         self.costs[[0, -1]] = self.costs[:, [0, -1]] = _OUTSIDE
 

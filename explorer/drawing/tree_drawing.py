@@ -86,12 +86,10 @@ class TreeDrawing:
         self.move(-bounds.left(), -bounds.top())
 
     def _in_lanes(self, ends: Sequence[Ends], right: float) -> list[Arrow]:
-        """Short arrows take the inner lanes, so that those which nest do not cross."""
         boxes = self.shapes[0].boxes
-        by_length = sorted(ends, key=lambda pair: abs(pair[0].index - pair[1].index))
         return [
             Arrow(by_lane(boxes[a], boxes[b], right + _LANE * lane), a, b)
-            for lane, (a, b) in enumerate(by_length, 2)
+            for lane, (a, b) in enumerate(ends, 2)
         ]
 
     def _curved(self, ends: Sequence[Ends], bounds: QRectF, spare: float) -> list[Arrow]:

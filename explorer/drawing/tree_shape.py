@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPolygonF, QTransform
 
 from groundtree.engine.results.style import printed_style
@@ -60,7 +60,8 @@ class Shape:
         self.boxes = {node: by.mapRect(box) for node, box in self.boxes.items()}
         for lines in (self.branches, self.roofs):
             for node, points in lines.items():
-                lines[node] = [by.map(float(x), float(y)) for x, y in points]
+                moved = (by.map(QPointF(*point)) for point in points)
+                lines[node] = [(point.x(), point.y()) for point in moved]
 
     @property
     def bounds(self) -> QRectF:
