@@ -99,8 +99,7 @@ class SideBySide(Result, tag="SideBySide"):
         return Table((source, *columns.values()), filled)
 
     def brackets(self) -> str:
-        trees = (part.brackets().strip() for part in self.parts.values() if self.rival)
-        return "\n".join(filter(None, trees))
+        return "".join(part.brackets() for part in self.parts.values() if self.rival)
 
     def latex(self) -> str:
         """Return one table or, for two models' trees, the source of each."""

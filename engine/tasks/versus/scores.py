@@ -93,6 +93,11 @@ def _columns(
 
 
 def _listing(own: _Evaluation, rival: _Evaluation) -> Iterator[Event]:
+    if "own" in (each.report.metrics.get("task") for each in (own, rival)):
+        yield Note(
+            "scores on a model's own task compare only within its kind; "
+            "for models of two kinds, score on a probe or on relatedness"
+        )
     matched = rival.rows_for(own.inputs)
     if (shared := len(matched) - matched.count(None)) < max(len(own.rows), len(rival.rows)):
         yield Note(

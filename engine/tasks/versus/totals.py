@@ -20,7 +20,7 @@ def _one_table(own: Table, other: Table, names: tuple[str, str]) -> Table | None
     columns, cells = list[Column](), []
     for at, column in enumerate(own.columns):
         ours, theirs = ([row[at] for row in table.rows] for table in (own, other))
-        is_shared = ours == theirs and column.kind in ("text", "count")
+        is_shared = ours == theirs and column.kind != "rate"
         columns += [column] if is_shared else [titled(column, name) for name in names]
         cells += [ours] if is_shared else [ours, theirs]
     return Table(tuple(columns), tuple(zip(*cells, strict=True)), own.caption)

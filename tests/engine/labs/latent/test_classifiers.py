@@ -169,7 +169,7 @@ def test_a_baseline_stands_beside_another():
 
 def test_the_views_of_a_beam_agree():
     results = engine.inspect("beam-tree", EXPRESSION, choice=2, compare="rl-spinn")
-    tree, beam = results["tree"], results["beam"]
+    tree, beam = results["tree"].parts["beam-tree"], results["beam"]
     assert beam.hypotheses(beam.steps)[2] == (
         tree.order,
         pytest.approx(results["trees"].rows[2][1]),
