@@ -156,7 +156,7 @@ class HelpWindow(QDialog):
         self.reader.highlight(self.words)
 
     def _point_at_page(self) -> None:
-        (page := QUrl(self.place)).setFragment(None)
+        page = QUrl(self.place.toString().partition("#")[0])
         items = map(self.listing.item, range(self.listing.count()))
         at = next((at for at, item in enumerate(items) if item.data(_PLACE) == page), -1)
         self.listing.blockSignals(True)

@@ -1,4 +1,4 @@
-"""Remember a lab's earlier queries, so that changes to them can be undone and redone."""
+"""Remember earlier states, such as a lab's queries, so that changes can be undone and redone."""
 
 import time
 from collections import deque
@@ -32,12 +32,12 @@ class State:
         return next(changed, "")
 
 
-class History:
+class History[Kept]:
     def __init__(self) -> None:
-        self.past, self.future = deque[State](maxlen=_MOST_STEPS), deque[State]()
+        self.past, self.future = deque[Kept](maxlen=_MOST_STEPS), deque[Kept]()
         self._typed_at: float | None = None
 
-    def record(self, left: State, *, is_keystroke: bool = False) -> None:
+    def record(self, left: Kept, *, is_keystroke: bool = False) -> None:
         """Keep the state that is being left, unless a run of keystrokes is going on."""
         now = time.monotonic()
         if not (is_keystroke and self._typed_at and now - self._typed_at < _PAUSE_SECONDS):
@@ -45,11 +45,11 @@ class History:
         self._typed_at = now if is_keystroke else None
         self.future.clear()
 
-    def peek(self, *, back: bool) -> State | None:
+    def peek(self, *, back: bool) -> Kept | None:
         states = self.past if back else self.future
         return states[-1] if states else None
 
-    def travel(self, present: State, *, back: bool) -> State | None:
+    def travel(self, present: Kept, *, back: bool) -> Kept | None:
         """Return the state before the present one, or the one that was last undone."""
         source, target = (self.past, self.future) if back else (self.future, self.past)
         if not source:

@@ -58,7 +58,7 @@ class Inspection(QObject):
         self.problem = ""
         self.last: Answered | None = None  # it outlives a problem, which `found` does not
         self.helpful: dict[str, Result] = {}  # what the model showed when it refused the input
-        self.history = History()
+        self.history = History[State]()
         self.missing: tuple[str, ...] = ()  # the data sets whose absence is the problem
         self.notes: list[str] = []  # how files were read, and what of a saved query was dropped
         self._offered: dict[str, Result] = {}  # helpful results, until the refusal arrives

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -11,6 +12,7 @@ from groundtree.engine.catalog import Lab, ModelSpec, find, specs
 from groundtree.engine.errors import InputError, describe
 from groundtree.engine.model import Query
 from groundtree.engine.results import Table
+from groundtree.engine.runs.folder import Run
 from groundtree.engine.settings import fields
 from groundtree.engine.training.groups import groups_under, runs_folder
 from groundtree.engine.workspaces.workspace import Scene
@@ -106,6 +108,7 @@ class LabPage(QWidget):
         self.corpus.opened.connect(lambda: self.modes.setCurrentIndex(0))
         self.corpus.exporting_rows.connect(self.export)
         self.train.usable.connect(self.choose_model)
+        self.train.trained.connect(self._offer_trained)
         self._show_options()
         self.details.show_card(spec, spec.shipped)
         self._enter(self.inspect.panels[0])
@@ -121,6 +124,9 @@ class LabPage(QWidget):
     def _offer(self, entry: Entry) -> None:
         for box in (self.models, self.comparisons):
             box.offer(entry)
+
+    def _offer_trained(self, path: str) -> None:
+        self._offer(Entry.run(path, Run(Path(path)).label, self.train.spec))
 
     def _show_model(self, model: str) -> ModelSpec | None:
         try:
@@ -181,7 +187,7 @@ class LabPage(QWidget):
         if not (spec := self._show_model(model)):
             return
         self._show_options_of(spec)
-        changes = {"model": model, "options": self.details.options.changes()}
+        changes: dict[str, Any] = {"model": model, "options": self.details.options.changes()}
         if spec.examples != inspection.spec.examples:  # it takes another kind of input
             changes["text"] = spec.examples[0].text
         if not spec.compares_with(inspection.spec):
@@ -201,7 +207,7 @@ class LabPage(QWidget):
             self.details.show_options(*shown)
 
     def _apply_options(self) -> None:
-        if field := field_in_focus(self):
+        if field := field_in_focus(self.details):
             forget_typing(field)
         if (options := self.details.options.changes()) != self.inspection.query.options:
             self.inspection.ask(options=options)

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMenu, QSlider, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QSlider, QWidget
 
 from groundtree.engine.results import narration, show_number
 from groundtree.explorer.drawing.canvas import Move
@@ -34,6 +34,9 @@ KEYS = {
 
 
 class Timeline(QWidget):
+    inspection: Inspection
+    take_over: QPushButton
+
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
         self.inspection, self.direction = inspection, 1

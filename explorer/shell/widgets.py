@@ -84,7 +84,8 @@ def paint_icon(painter: QPainter, rect: QRectF, path: str, stroke: str, fill: st
 
 
 def field_in_focus(within: QWidget) -> QLineEdit | None:
-    focused = within.window().focusWidget()
+    if not (focused := within.window().focusWidget()) or not within.isAncestorOf(focused):
+        return None
     if isinstance(focused, QAbstractSpinBox | QComboBox):
         return focused.findChild(QLineEdit)
     return focused if isinstance(focused, QLineEdit) else None

@@ -20,7 +20,7 @@ from groundtree.explorer.shell.bookmarks import BookmarkBar
 from groundtree.explorer.shell.composer import Composer
 from groundtree.explorer.shell.data_dialog import DataDialog
 from groundtree.explorer.shell.data_offer import DataOffer
-from groundtree.explorer.shell.export_dialog import ask_where
+from groundtree.explorer.shell.file_dialog import ask_where
 from groundtree.explorer.shell.jobs import Engine
 from groundtree.explorer.shell.jobs_panel import JobsPanel
 from groundtree.explorer.shell.keys import with_native_keys

@@ -241,7 +241,7 @@ def test_7_teaching_dax(ask, settle):
     )
     box, summaries = lab.details.options.editors["bias"], set()
     for bias in ("none", "mutual-exclusivity", "whole-object"):
-        box.setCurrentText(bias)
+        box.set_value(bias)
         box.activated.emit(box.currentIndex())
         settle(lab.inspection)
         summaries.add(lab.inspection.found.summary.partition(" · ")[2])

@@ -242,6 +242,8 @@ def test_training_draws_as_it_goes_and_can_be_stopped_and_resumed(
     qtbot.waitUntil(lambda: page.jobs[page.run] in shared_window.jobs.rows)
     shared_window.jobs.rows[page.jobs[page.run]].cancel.click()
     qtbot.waitUntil(lambda: not page.jobs, **LONG)
+    assert lab.models.currentData() == "rnng" and lab.models.findData(str(page.run.path)) > 0
+    page.use.click()
     assert lab.models.currentData() == str(page.run.path)
     assert [plot.tab.title for plot in page.plots] == ["Loss", "F1"]
     settle(page.preview)
