@@ -1,5 +1,6 @@
 """Binary trees that are built from the words upwards, and the candidates behind each merge."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -9,7 +10,9 @@ from numpy.typing import NDArray
 
 from groundtree.engine.results.base import Column, Result, Row, Table, show_number
 from groundtree.engine.results.derivation import StackAndBuffer, StackItem
-from groundtree.engine.results.trees import forest
+from groundtree.engine.results.forest import forest_source
+from groundtree.engine.results.style import tree_style
+from groundtree.engine.results.tree_nodes import Node, styled
 from groundtree.engine.tasks.classification.typed_input import bracketed
 from groundtree.engine.trees.binary import Merge, Order, agreement, merges, tree_of
 from groundtree.engine.trees.tree import NO_LABEL, Tree
@@ -84,7 +87,7 @@ class MergeTree(Result, tag="MergeTree"):
         return tree_of(self.order, self.words).brackets() + "\n"
 
     def latex(self) -> str:
-        return forest(self.tree)
+        return forest_source(styled_nodes([self])[0])
 
     def text(self) -> str:
         return bracketed(self.words, self.order)
@@ -92,6 +95,19 @@ class MergeTree(Result, tag="MergeTree"):
     def json(self) -> dict[str, Any]:
         nodes = [node and node._asdict() for node in self.readings]
         return super().json() | {"readings": nodes, "brackets": self.brackets().strip()}
+
+
+def styled_nodes(trees: Sequence[MergeTree]) -> list[list[Node]]:
+    """Return what the style shows of trees over the same words.
+
+    A phrase is named by its words alone, as in "3-5", since its label is only a prediction.
+    """
+    bare = [replace(t.tree, spans=tuple(s._replace(label="") for s in t.tree.spans)) for t in trees]
+    shown = styled(bare, tree_style())
+    for tree, nodes in zip(trees, shown, strict=True):
+        for phrase in (node for node in nodes if node.kind == "phrase"):
+            phrase.span = tree.tree.spans[phrase.index]
+    return shown
 
 
 @dataclass(frozen=True)
@@ -118,7 +134,8 @@ class TreePair(Result, tag="TreePair"):
         return self.above.brackets() + self.below.brackets()
 
     def latex(self) -> str:
-        return f"% {self.headline}\n{self.above.latex()}\n{self.below.latex()}"
+        above, below = map(forest_source, styled_nodes([self.above, self.below]))
+        return f"% {self.headline}\n{above}\n{below}"
 
     def text(self) -> str:
         return f"{self.below.text()}\n{self.headline}"

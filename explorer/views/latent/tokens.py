@@ -22,6 +22,7 @@ Way = Literal["level", "turned", "sideways"]
 WORD_ROW = 22.0
 
 _ROOMY_GAP, _TIGHT_GAP, _WIDEST_SPREAD = 9.0, 5.0, 1.7
+_SMALLEST_ZOOM = 0.8
 _LINE, _TIGHT_LINE, _PAGE, _LONGEST_ON_SCREEN = 17.0, 15.0, 850.0, 160.0
 
 
@@ -100,6 +101,7 @@ class TokenRow:
         margin = levels.margin + WORD_ROW
         lowest = margin + levels.number * (levels.least + levels.usual) / 2
         zoom = max(1, min(width / (self.start + sum(self.roomy)), height / lowest))
+        zoom = min(zoom, max(height / (margin + levels.number * levels.least), _SMALLEST_ZOOM))
         self._set_level(width / zoom - self.start, BODY, _WIDEST_SPREAD)
         level = (height / zoom - margin) / max(levels.number, 1)
         return min(max(level, levels.least), levels.most)
@@ -119,7 +121,7 @@ class TokenRow:
 
     def word_box(self, at: int, across: float, *, is_centred: bool = False) -> QRectF:
         """Return a word's place in a row that begins at `across`."""
-        length, thickness = fonts.width(self.words[at], self.style) + 8, self.style.size + 5
+        length, thickness = fonts.width(self.words[at], self.style) + 8, self.style.size + 5.0
         room = self.edges[at + 1] - self.edges[at] - 1
         if self.way == "level" or (self.way == "turned" and len(self.words[at]) == 1):
             middle = across + (self.depth if is_centred else WORD_ROW) / 2

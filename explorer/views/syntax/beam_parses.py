@@ -145,7 +145,7 @@ class ParseBeamsView(View[ParseBeams]):
 
 
 class ParseBeamListView(View[ParseBeamList]):
-    """Parses are wrapped. On a screen with no room for that, only their ends are shown."""
+    """Parses are wrapped. On a screen with no room for that, the last ones show only their ends."""
 
     flows = True
 
@@ -180,11 +180,12 @@ class ParseBeamListView(View[ParseBeamList]):
         if not step:
             paint_absence(canvas, "No word has been read yet." if result.beams else _ABSENCE, width)
             return
-        top, fits = 0.0, self._height(step - 1) <= self.size.height()
-        parses = zip(result.beams[step - 1], self._wrapped(step - 1), strict=True)
-        for rank, (parse, wrapped) in enumerate(parses):
+        beam, top = result.beams[step - 1], 0.0
+        spare = self.size.height() - (_LINE + _BETWEEN_PARSES) * len(beam)
+        for rank, (parse, wrapped) in enumerate(zip(beam, self._wrapped(step - 1), strict=True)):
+            spare -= _LINE * (len(wrapped) - 1)
             ending = fonts.elide(parse.brackets, self.room, SMALL, keep_end=True)
-            lines = wrapped if fits else [ending]
+            lines = wrapped if spare >= 0 else [ending]
             row = QRectF(0, top, width, _LINE * len(lines) + _BETWEEN_PARSES)
             y, top = top + (_LINE + _BETWEEN_PARSES) / 2, row.bottom()
             canvas.spot(row, _tip(result, step - 1, rank), ("beam", step - 1, rank))

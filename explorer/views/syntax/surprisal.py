@@ -18,6 +18,7 @@ from groundtree.explorer.views.syntax.word_axis import Band, Row, Word, WordAxis
 
 _AXIS_TITLE, _TITLE_LINE, _BETWEEN_BANDS, _SCROLL_BAR = 24.0, 13.0, 8.0, 14.0
 _LOWEST_PLOT, _PRINTED_PLOT, _PRINTED_MULTIPLE = 30.0, 135.0, 62.0
+_LOWEST_ON_SCREEN = 43.0
 _Y_TITLE = "surprisal (bits)"
 _SENTENCE_SERIES = 8, 5, 10, 7  # solid, dashed and dotted, in colours that these models lack
 
@@ -111,7 +112,8 @@ class SurprisalsView(View[Surprisals]):
             height -= self.sentences_key.height
             height -= sum(band.height + _BETWEEN_BANDS for band in bands) - _BETWEEN_BANDS
             height -= _SCROLL_BAR if right > width + 0.5 else 0
-            self.pitch = max(height / count, self.over_plot + _LOWEST_PLOT)
+            lowest = _LOWEST_PLOT if style else _LOWEST_ON_SCREEN
+            self.pitch = max(height / count, self.over_plot + lowest)
         else:
             plot = _PRINTED_PLOT if count == 1 else _PRINTED_MULTIPLE * max(1, 3 / count)
             self.pitch = self.over_plot + plot

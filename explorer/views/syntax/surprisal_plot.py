@@ -125,7 +125,6 @@ class Plot:
         shared = (at for at in visible if at in first and at in second)
         differences = {at: second[at] - first[at] for at in shared}
         room, taken = self.area.adjusted(0, -2, 0, 0), list[QRectF]()
-        lines = self._points(first), self._points(second)
         for column in sorted(differences, key=lambda at: -abs(differences[at])):
             upper, lower = sorted((self._y(first[column]), self._y(second[column])))
             if abs(differences[column]) < _NOTABLE:
@@ -136,6 +135,10 @@ class Plot:
             places = (centred(x, y, 2 * half, 10) for y in (upper - 10, lower + 10, upper - 19))
             free = [b for b in places if room.contains(b) and not any(map(b.intersects, taken))]
             if free:
+                near = range(column - 2, column + 3)
+                lines = [
+                    self._points({at: x[at] for at in near if at in x}) for x in (first, second)
+                ]
                 taken.append(box := min(free, key=lambda b: any(_clipped(n, b) for n in lines)))
                 self.canvas.backing(box)
                 self.canvas.text(x, box.center().y(), text, SMALL, align="center")
