@@ -23,8 +23,7 @@ _LARGEST = 4.0
 _FIXED = 1.4  # a fixed shape may grow by this much more, as it cannot spread out instead
 _LETTERING = 0.45  # the power of the limit that is right for the text of a plot or key
 _RUNG = 1.04  # scales are powers of this, so that a small edit seldom moves them
-_SQUEEZES = 0.96, 0.92, 0.88  # these spare a view that just overflows its scroll bar
-_NEARLY = 1.3  # a view that overflows by less is better seen nearly whole than in large type
+_SQUEEZES = 0.96, 0.92, 0.88  # in a small panel, for a view that would only just scroll
 _SMALLEST = 0.66
 _READABLE = 0.9  # the zoom at which a view too large to fit is scrolled through
 
@@ -46,7 +45,7 @@ class Fitting:
         self.scale = self._flowing_scale() if view.flows else self._fixed_scale()
 
     def key_scale(self, scale: float) -> float:
-        return min(max(scale, 1), self.lettering)
+        return min(max(scale, 1 if self.view.flows else self.usual), self.lettering)
 
     def key(self, scale: float) -> Key:
         return Key(self.view.caption, self.view.key, self.room.width() / self.key_scale(scale))
@@ -67,10 +66,9 @@ class Fitting:
         return scale if scale >= _SMALLEST else _READABLE
 
     def _flowing_scale(self) -> float:
-        if (overflow := self._overflow(self._size(1), 1)) > 1:
-            if overflow > _NEARLY:
-                return self.usual
-            return next((s for s in _SQUEEZES if self._overflow(self._size(s), s) <= 1), 1)
+        if self._scrolls(self._size(1), 1):
+            squeezes = _SQUEEZES if self.largest == self.usual else ()
+            return next((s for s in squeezes if not self._scrolls(self._size(s), s)), self.usual)
         rungs = (_RUNG**power for power in range(1, int(math.log(self.largest, _RUNG)) + 1))
         scales = _while(self._fits, sorted({1.0, self.usual, *rungs}))
         # Looking at the text takes a paint, so it comes last, and is mostly done once.
@@ -82,10 +80,9 @@ class Fitting:
         room = self.above_key(scale) / scale
         return self.view.layout(room.width(), room.height())
 
-    def _overflow(self, size: QSizeF, scale: float) -> float:
-        """Return how many times its room the view takes, in the tighter direction."""
-        room = self.above_key(scale) / scale + QSizeF(0.01, 0.01)
-        return max(size.width() / room.width(), size.height() / room.height())
+    def _scrolls(self, size: QSizeF, scale: float) -> bool:
+        spare = self.above_key(scale) / scale - size
+        return min(spare.width(), spare.height()) < -0.01
 
     def _fits(self, scale: float) -> bool:
         if self.room.width() / scale < self.view.least_width:
@@ -93,7 +90,7 @@ class Fitting:
         size = self._size(scale)
         # A view that gives up height, as a plot does, fills the panel already.
         gives_way = scale > self.lettering and size.height() < self._lettered_height - 0.01
-        return self._overflow(size, scale) <= 1 and not gives_way
+        return not (gives_way or self._scrolls(size, scale))
 
     def _keeps_text(self, scale: float) -> bool:
         """Nothing more may be cut short. In less than its natural width, nothing may even wrap."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from groundtree.engine.labs.beliefs.results import StoryText
 from groundtree.explorer.drawing import fonts
@@ -36,9 +37,8 @@ def draw_sentence(
     """Draw lines from `y` down, with the words that the model does not know in dotted italics."""
     for line in map(Label.of, lines):
         x, pieces = left, re.split(r"(\w+(?:['’-]\w+)*)", line)
-        has_unknown = any(piece.lower() in story.unknown for piece in pieces)
-        for piece in filter(None, pieces) if has_unknown else [line]:
-            is_unknown, text = piece.lower() in story.unknown, Label(piece, line.source)
+        for is_unknown, run in groupby(pieces, lambda piece: piece.lower() in story.unknown):
+            text = Label("".join(run), line.source)
             font = Style(style.size, italic=True) if is_unknown else style
             canvas.text(x, y, text, font, color)
             start, x, below = x, x + fonts.width(text, font), y + style.size / 2 + 2
