@@ -69,7 +69,8 @@ def _filled(low: ArrayLike, high: ArrayLike, room: float) -> list[float]:
     """Widen columns from `low` towards `high` until the room is full, the narrowest first."""
     steps = np.union1d(low, high)
     totals = [np.clip(step, low, high).sum() for step in steps]
-    return list(map(float, np.clip(np.interp(room, totals, steps), low, high)))
+    widths: list[float] = np.clip([np.interp(room, totals, steps)], low, high).tolist()
+    return widths
 
 
 def _shared(columns: Sequence[Widths], room: float) -> list[float]:

@@ -11,7 +11,7 @@ from groundtree.explorer.drawing.fonts import BODY, SMALL, Style
 from groundtree.explorer.drawing.parts import even_bands, leading, within_column, wrap_within
 
 _LEAST, _LEAST_ON_PAPER, _ON_PAPER, _NUMBERED = 14.0, 12.0, 22.0, 46.0  # sides of a cell
-_WIDEST_ON_PAPER, _WIDEST, _TALLEST = 68.0, 140.0, 60.0
+_WIDEST_ON_PAPER, _WIDEST, _TALLEST = 68.0, 140.0, 72.0
 _LONGEST_ROW_LABEL, _LONGEST_COLUMN_LABEL, _BESIDE_LABEL = 142.0, 100.0, 9.0
 _BETWEEN_BANDS, _TALLEST_BANDS, _TALLEST_OVERVIEW = 10.0, 2200.0, 400.0
 

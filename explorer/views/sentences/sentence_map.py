@@ -11,14 +11,13 @@ from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Canvas, Point, Spot, centred, pen
 from groundtree.explorer.drawing.fonts import SMALL, SMALL_BOLD
-from groundtree.explorer.drawing.key import draw_marker
+from groundtree.explorer.drawing.key import Entry, draw_marker
 from groundtree.explorer.drawing.parts import leading, mix
 from groundtree.explorer.views.base import View
 from groundtree.explorer.views.sentences.map_labels import LabelPlacer, label_lines
 
 _MARGIN, _REACH = 14.0, 7.0
-_ON_PAPER, _SHAPE = 480.0, 0.75  # its natural width, and its height as a share of any width
-_USUAL, _LARGEST_MARKS = QSizeF(700, 450), 1.6  # in a larger panel, marks and text grow
+_ON_PAPER, _SHAPE = 480.0, 0.75  # its natural width, and its height as a share of its width
 # With more lines than these, typed sentences are numbered on a printed map and listed under it.
 _MOST_LINES, _MOST_EACH = 9, 3
 _FEW, _SOME, _MANY = 60, 600, 4000  # points in sight: few are all named, and many are plain pixels
@@ -38,7 +37,9 @@ class SentenceMapView(View[SentenceMap]):
         self.medians = np.array([np.median(result.points[rows], 0) for rows in self.members])
         self.low = result.points.min(0)
         self.extent = np.maximum(result.points.max(0) - self.low, 1e-6)
-        typed = result.texts[result.count :] if printed_style.get() else ()
+        if (style := printed_style.get()) and style.palette == "greyscale":
+            self.key = [Entry(name, number, "marker") for name, number in self.series.items()]
+        typed = result.texts[result.count :] if style else ()
         lines = [len(label_lines(text, SMALL_BOLD, is_whole=True)) for text in typed]
         self.listed = typed if sum(lines) > _MOST_LINES or max([0, *lines]) > _MOST_EACH else ()
 
@@ -49,9 +50,7 @@ class SentenceMapView(View[SentenceMap]):
     def layout(self, width: float, height: float | None) -> QSizeF:
         """The axes have no units, so one may be stretched somewhat to fill the panel."""
         width = _ON_PAPER if width == np.inf else width
-        self.size = size = QSizeF(width, height or _SHAPE * width)
-        share = min(width / _USUAL.width(), size.height() / _USUAL.height())
-        self.growth = 1 if printed_style.get() else min(max(share, 1), _LARGEST_MARKS)
+        self.size = size = QSizeF(width, height or _SHAPE * min(width, _ON_PAPER))
         self.legend = [
             ("" if at else str(number), line)
             for number, text in enumerate(self.listed, 1)
@@ -82,7 +81,7 @@ class SentenceMapView(View[SentenceMap]):
         return [self._spot(n, zoom) for n in nearest.tolist()]
 
     def paint(self, canvas: Canvas, step: int) -> None:
-        result, zoom, painter = self.result, canvas.zoom / self.growth, canvas.painter
+        result, zoom, painter = self.result, canvas.zoom, canvas.painter
         seen = QRectF(QPointF(), self.size) if canvas.printing else canvas.visible
         area = QRectF(seen.topLeft() * zoom, seen.size() * zoom)
         x, y = np.ascontiguousarray(self.points.T * np.float32(zoom))
@@ -112,23 +111,22 @@ class SentenceMapView(View[SentenceMap]):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         named = result.found[visible[result.found]][:_MOST_NAMED]
         others = named if count > _FEW else np.flatnonzero(visible)
-        self._paint_marks(canvas, LabelPlacer(canvas, area), others.tolist(), zoom)
+        self._paint_marks(canvas, LabelPlacer(canvas, area), others.tolist())
         painter.restore()
         for row, (number, line) in enumerate(self.legend):
             middle = self.size.height() + (row + 0.5) * leading(SMALL)
             canvas.text(2 * _MARGIN - 6, middle, number, SMALL_BOLD, align="right")
             canvas.text(2 * _MARGIN, middle, line, SMALL)
 
-    def _paint_marks(
-        self, canvas: Canvas, labels: LabelPlacer, others: list[int], zoom: float
-    ) -> None:
+    def _paint_marks(self, canvas: Canvas, labels: LabelPlacer, others: list[int]) -> None:
         result, colors = self.result, canvas.colors
         typed = range(result.count, len(result.texts))
         lit = [n for n in (*typed, *result.near) if ("sentence", result.texts[n]) in canvas.lit]
         if texts := [link[1] for link in canvas.lit if isinstance(link, tuple) and link[1:]]:
             lit = lit or [result.texts.index(text) for text in texts if text in result.texts]
         places: dict[int, Point] = {
-            n: (self.points[n] * zoom).tolist() for n in (*typed, *result.near, *lit, *others)
+            n: (self.points[n] * canvas.zoom).tolist()
+            for n in (*typed, *result.near, *lit, *others)
         }
         for n in result.near:
             labels.taken.append(rect := centred(*places[n], 9, 9))
@@ -142,7 +140,7 @@ class SentenceMapView(View[SentenceMap]):
             name = str(n - result.count + 1) if self.listed else result.texts[n]
             labels.put(*places[n], name, SMALL_BOLD, colors.ink, 6)
         for group, name in enumerate(result.labels):
-            x, y = (self.centres[group] * zoom).tolist()
+            x, y = (self.centres[group] * canvas.zoom).tolist()
             color = mix(colors.category(group), colors.ink, 0.3)
             labels.put(x, y, name, SMALL_BOLD, color, 0)
         for n in (n for n in others if n < result.count and n not in lit):

@@ -55,8 +55,8 @@ def test_options_give_a_second_learner_and_open_a_file(words, settle, monkeypatc
     lab = words("word-learner", "word: dog")
     form = lab.details.options
     assert form.changes() == {}
-    form.editors["versus"].setCurrentText("none")
-    form.editors["beta"].setText("500")
+    form.editors["versus"].set_value("none")
+    form.editors["beta"].set_value("500")
     form.edited.emit()
     settle(lab.inspection)
     assert lab.inspect.panels[0].tab.title == "Two learners"
