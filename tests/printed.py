@@ -1,5 +1,6 @@
 """What would keep a page out of a paper."""
 
+import math
 from itertools import combinations
 
 from PySide6.QtCore import QPointF, QRectF
@@ -19,3 +20,16 @@ def faults(page, least=7):
         if a.intersects(b) and one.outline.intersects(other.outline)
     ]
     return found
+
+
+def text_sizes(pdf_page):
+    """List the sizes in points at which a page of a PDF, read by pypdf, sets text."""
+    sizes = []
+
+    def note(text, page_matrix, text_matrix, _, size):
+        if text.strip():
+            area = (m[0] * m[3] - m[1] * m[2] for m in (page_matrix, text_matrix))
+            sizes.append(size * math.sqrt(abs(math.prod(area))))
+
+    pdf_page.extract_text(visitor_text=note)
+    return sizes

@@ -44,6 +44,12 @@ def points_in(length: str, what: str, least_inches: float = 0.5, names: str = ""
     return float(match[1]) * POINTS_IN[match[2]]
 
 
+def check_heights(style: FigureStyle) -> None:
+    for own in (style, *style.panels.values()):
+        if own.height:
+            points_in(own.height, "height")
+
+
 def with_panels(style: FigureStyle, panels: Iterable[PanelStyle]) -> FigureStyle:
     lettered = zip(ascii_lowercase, panels, strict=False)
     return structs.replace(style, panels={at: own for at, own in lettered if own != PanelStyle()})
@@ -92,8 +98,7 @@ class Figure:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "style", style := style_from(self.style))
-        for height in (own.height for own in (style, *style.panels.values()) if own.height):
-            points_in(height, "height")
+        check_heights(style)
         if not self.panels:
             raise InputError("choose at least one panel")
         if self.step is not None and not 0 <= self.step <= self.steps:

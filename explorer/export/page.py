@@ -71,14 +71,17 @@ class Page:
         size = QSizeF(self.columns * self.cell.width() + edges, rows * self.cell.height() + edges)
         self.shrink = min(1, _LONGEST_SIDE / max(size.width(), size.height()))
         self.size = size * self.shrink
-        self._measure()
-
-    def _measure(self) -> None:
-        """Paint nowhere, to learn what is drawn and how large."""
         self.smallest = math.inf  # of all the text that has been painted, in points
+        self.parts = self.parts_at(None)
+        self._check_text()
+
+    def parts_at(self, step: int | None) -> dict[str, list[Part]]:
+        """Paint nowhere, to learn what is drawn, where and how large."""
         nowhere = QImage(1, 1, QImage.Format.Format_ARGB32_Premultiplied)
         with QPainter(nowhere) as painter:
-            self.parts = self.paint(painter, 1)
+            return self.paint(painter, 1, step)
+
+    def _check_text(self) -> None:
         for letter, placement in zip(self.figure.letters, self.placements, strict=True):
             sizes = (part.size for part in self.parts[letter] if part.kind == "text")
             if (points := min(sizes, default=math.inf)) < self.figure.least_text - 0.01:

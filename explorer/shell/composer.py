@@ -3,16 +3,18 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
     QFormLayout,
     QListWidget,
+    QPushButton,
     QScrollArea,
     QWidget,
 )
@@ -20,6 +22,7 @@ from PySide6.QtWidgets import (
 from groundtree.engine.errors import InputError, located
 from groundtree.engine.events import Event, Report
 from groundtree.engine.results import Result
+from groundtree.engine.results.style import PanelStyle
 from groundtree.engine.training.workers import Ended
 from groundtree.engine.workspaces import codec
 from groundtree.engine.workspaces.inspecting import Outdated
@@ -27,9 +30,14 @@ from groundtree.engine.workspaces.workspace import NOT_KEPT, Composition, Panel,
 from groundtree.explorer.export.figure import Figure
 from groundtree.explorer.export.page import Page
 from groundtree.explorer.shell.data_offer import DataOffer
-from groundtree.explorer.shell.export_dialog import ask_where, width_box, write
+from groundtree.explorer.shell.export_dialog import width_box, write
+from groundtree.explorer.shell.file_dialog import ask_where
 from groundtree.explorer.shell.jobs import Engine, Job
 from groundtree.explorer.shell.keys import with_native_keys
+from groundtree.explorer.shell.styling.controls import StyleControls
+from groundtree.explorer.shell.styling.editor import FigureEditor
+from groundtree.explorer.shell.styling.pointing import Pointing
+from groundtree.explorer.shell.styling.preview import Preview
 from groundtree.explorer.shell.widgets import (
     Message,
     button,
@@ -47,28 +55,9 @@ _SUFFIXES = (".pdf", ".svg", ".png", ".tex")
 _EMPTY = "No panels yet. Right-click any panel and choose Add to the figure, or press Ctrl+F."
 
 
-class _PrintPreview(QWidget):
-    page: Page | None = None
-    zoom = 1.0
-
-    @property
-    def per_point(self) -> float:
-        return self.zoom * self.screen().physicalDotsPerInch() / 72
-
-    def show_page(self, page: Page | None) -> None:
-        self.page = page
-        self.setFixedSize((page.size * self.per_point).toSize() if page else QSize(0, 0))
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.page:
-            with QPainter(self) as painter:
-                self.page.paint(painter, self.per_point)
-
-
 def _source(panel: Panel) -> Panel:
     """Return the panel without the fields that can be edited while its model runs."""
-    return replace(panel, title="", beside=False)
+    return replace(panel, title="", beside=False, style=PanelStyle())
 
 
 class Composer(QDialog):
@@ -79,7 +68,12 @@ class Composer(QDialog):
         self.job: Job | None = None
         self._results: dict[bytes, Result] = {}  # what the panels keep, decoded
         self._asked: list[Panel] = []  # those without results whose models have been asked
-        self.paper, self.message, self.panels = _PrintPreview(), Message(), QListWidget()
+        self.paper, self.message, self.panels = Preview(), Message(), QListWidget()
+        self.editor = FigureEditor(self.composition)
+        self.style_controls, self.pointing = (
+            StyleControls(self.editor),
+            Pointing(self.paper, self.editor),
+        )
         self.notes = Message()  # what came of asking the models
         self.panels.setAccessibleName("Panels")
         self.panels.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -112,16 +106,24 @@ class Composer(QDialog):
         scroll_area.setWidget(self.paper)
         self.offer = DataOffer(engine.downloads)
         preview = column(self.offer, self.notes, scroll_area, grow=scroll_area)
-        layout = row(preview, controls, grow=preview, gap=18)
+        layout = row(self.style_controls, preview, controls, grow=preview, gap=18)
         self.setLayout(padded(layout, 16))
-        self.resize(1020, 620)
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)  # or Enter in a field would press one
+        self.resize(1240, 640)
         self.panels.currentRowChanged.connect(self._show_panel)
         self.title.textEdited.connect(lambda text: self._edit_panel(title=text))
         self.beside.clicked.connect(lambda on: self._edit_panel(beside=on))
-        self.width_box.currentTextChanged.connect(lambda text: self._edit(width=text))
+        self.width_box.currentTextChanged.connect(
+            lambda text: self._edit(width=text, is_keystroke=True)
+        )
         self.least.editingFinished.connect(self._edit_least)
         self.zoom.activated.connect(self.refresh)
-        document.changed.connect(self.refresh)
+        self.editor.changed.connect(lambda: document.set_figure(self.editor.composition))
+        self.editor.refused.connect(self.message.say)
+        self.pointing.said.connect(lambda text: self.message.say(text, "soft"))
+        document.opened.connect(lambda: self.editor.start(self.composition))
+        document.changed.connect(self._follow_document)
 
     @property
     def composition(self) -> Composition:
@@ -132,9 +134,15 @@ class Composer(QDialog):
         self.notes.say("")
         self.refresh()
 
-    def _edit(self, **changes: Any) -> None:
-        if (edited := replace(self.composition, **changes)) != self.composition:
-            self.document.set_figure(edited)
+    def _follow_document(self) -> None:
+        """A change made elsewhere, such as a panel that is added, can be undone here too."""
+        if self.composition == self.editor.composition:
+            self.refresh()
+        else:
+            self.editor.set(self.composition)
+
+    def _edit(self, *, is_keystroke: bool = False, **changes: Any) -> None:
+        self.editor.set(replace(self.composition, **changes), is_keystroke=is_keystroke)
 
     def _edit_least(self) -> None:
         try:
@@ -145,7 +153,7 @@ class Composer(QDialog):
     def _edit_panel(self, **changes: Any) -> None:
         panels, at = list(self.composition.panels), self.panels.currentRow()
         panels[at] = replace(panels[at], **changes)
-        self._edit(panels=tuple(panels))
+        self._edit(panels=tuple(panels), is_keystroke="title" in changes)
 
     def _move(self, by: int | None) -> None:
         panels, at = list(self.composition.panels), self.panels.currentRow()
@@ -186,17 +194,20 @@ class Composer(QDialog):
         if self.width_box.currentText() != composition.width:
             self.width_box.setCurrentText(composition.width)
         self.least.setText(f"{composition.least_text:g}")
-        self.paper.zoom, page = 1 + self.zoom.currentIndex() / 2, None
+        drawn = (at for at, panel in enumerate(composition.panels) if panel.kept)
+        self.editor.shown, page = dict(zip(ascii_lowercase, drawn, strict=False)), None
         try:
             if not composition.panels:
                 self.message.say(with_native_keys(_EMPTY), "soft")
             elif figure := self.figure():
-                self.message.say((page := Page(figure)).describe(), "soft")
+                page = Page(figure)
+                self.message.say(f"{page.describe()}\n{page.unmatched()}".strip(), "soft")
             else:
                 self.message.say("")
         except InputError as error:
             self.message.say(str(error))
-        self.paper.show_page(page)
+        zoom = 1 + self.zoom.currentIndex() / 2
+        self.paper.show_page(page, zoom * self.screen().physicalDotsPerInch() / 72)
         self.save.setEnabled(bool(page) and all(panel.kept for panel in composition.panels))
         bare = {at: panel for at, panel in composition.lettered.items() if not panel.kept}
         if any(_source(panel) not in self._asked for panel in bare.values()):

@@ -1,19 +1,21 @@
 """Choose panels, a format and a width, with a preview of the page."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from string import ascii_lowercase
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QFontDatabase, QPainter, QPaintEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontDatabase, QResizeEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
-    QFileDialog,
     QFormLayout,
     QLineEdit,
     QPlainTextEdit,
+    QPushButton,
+    QScrollArea,
     QStackedWidget,
     QWidget,
 )
@@ -21,6 +23,7 @@ from PySide6.QtWidgets import (
 from groundtree.engine.errors import InputError
 from groundtree.engine.results import Result, Table
 from groundtree.engine.training.workers import Ended
+from groundtree.engine.workspaces.workspace import Composition, Panel
 from groundtree.explorer.export.figure import VENUES, Figure
 from groundtree.explorer.export.files import (
     FORMATS,
@@ -31,15 +34,22 @@ from groundtree.explorer.export.files import (
     text_of,
 )
 from groundtree.explorer.export.page import Page
+from groundtree.explorer.shell.file_dialog import ask_where
 from groundtree.explorer.shell.jobs import Engine, Job
 from groundtree.explorer.shell.page import PanelPage
 from groundtree.explorer.shell.panel import ResultPanel
+from groundtree.explorer.shell.styling.controls import StyleControls
+from groundtree.explorer.shell.styling.editor import FigureEditor
+from groundtree.explorer.shell.styling.pointing import Pointing
+from groundtree.explorer.shell.styling.preview import Preview
 from groundtree.explorer.shell.widgets import Message, button, column, framed, label, padded, row
+from groundtree.explorer.shell.workspace_document import WorkspaceDocument
 
 Say = Callable[[str], object]
 
 _FILMSTRIP_FRAMES = 6
 _ROWS_IN_PREVIEW = 200
+_LARGEST_ZOOM, _LEGIBLE_ZOOM = 2.4, 1.5  # pixels to the point
 
 
 def width_box() -> QComboBox:
@@ -48,21 +58,6 @@ def width_box() -> QComboBox:
     presets = (f"{name}: {venue.width}, {venue.font}" for name, venue in VENUES.items())
     box.setToolTip("\n".join([*presets, "or type a length: 8.5cm"]))
     return box
-
-
-def ask_where(
-    parent: QWidget, name: str, suffixes: Sequence[str], use: Callable[[Path], object]
-) -> None:
-    """Ask for a path. A missing suffix is added first, so the right file is confirmed."""
-    dialog = QFileDialog(parent, "Save")
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.setNameFilters([f"{suffix[1:].upper()} (*{suffix})" for suffix in suffixes])
-    dialog.setDefaultSuffix(suffixes[0])
-    dialog.selectFile(name + suffixes[0])
-    dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(chosen.split()[0].lower()))
-    dialog.fileSelected.connect(lambda path: use(Path(path)))
-    dialog.open()
 
 
 def write(engine: Engine, figure: Figure, path: Path, say: Say, show_error: Say) -> None:
@@ -85,16 +80,22 @@ def _inputs(page: PanelPage) -> tuple[str, ...]:
 
 
 def export_from(
-    page: PanelPage, what: ResultPanel | Table | None, engine: Engine, say: Say
+    page: PanelPage,
+    what: ResultPanel | Table | None,
+    engine: Engine,
+    say: Say,
+    document: WorkspaceDocument | None = None,
 ) -> None:
     """Open the dialog on the panel's result. Any other result of the page can be chosen."""
+    document = document or page.window().document
     results: dict[str, Result] = {"Rows": what} if isinstance(what, Table) else {}
-    tabs = (tab for each in page.panels for tab in each.tabs)
+    tabs = [tab for each in page.panels for tab in each.tabs if not results]
     if results := results or {tab.title: tab.result for tab in tabs if tab.result}:
         title = (what if isinstance(what, ResultPanel) else page.panels[0]).tab.title
         dialog = ExportDialog(
             page, results, title if title in results else next(iter(results)), page.shared.step
         )
+        dialog.keep_style_in(document, {tab.title: tab.source for tab in tabs if tab.source})
         inputs = _inputs(page)
         dialog.chosen.connect(
             lambda figure, path: write(
@@ -103,20 +104,6 @@ def export_from(
         )
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
-
-
-class _Preview(QWidget):
-    page: Page | None = None
-    step: int | None = None
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if not self.page:
-            return
-        size = self.page.size
-        scale = min(self.width() / size.width(), self.height() / size.height(), 2.2)
-        with QPainter(self) as painter:
-            painter.translate(QRectF(self.rect()).center() - QPointF(*(size * scale / 2).toTuple()))
-            self.page.paint(painter, scale, self.step)
 
 
 class ExportDialog(QDialog):
@@ -129,6 +116,7 @@ class ExportDialog(QDialog):
         self.setWindowTitle("Export")
         self.results, self.step = results, step
         self.boxes = {title: QCheckBox(title.replace("&", "&&")) for title in results}
+        self.editor = FigureEditor(Composition(tuple(Panel(title, "") for title in results)))
         self.boxes[first].setChecked(True)
         self.format, self.steps, self.width_box = QComboBox(), QComboBox(), width_box()
         is_long = any(
@@ -148,7 +136,6 @@ class ExportDialog(QDialog):
         ):
             form.addRow(label(name, "soft"), box)
         self.save = button("Save…", self._choose_file, kind="primary")
-        self.save.setDefault(True)
         self.message = Message()
         controls = framed(
             column(
@@ -157,22 +144,62 @@ class ExportDialog(QDialog):
                 row(None, button("Cancel", self.reject), self.save),
             )
         )
-        controls.setFixedWidth(270)
+        controls.setFixedWidth(240)
 
-        self.picture, self.source = _Preview(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.picture, self.source = Preview(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.source.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         self.source.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
         self._previews = QStackedWidget()
-        self._previews.addWidget(self.picture)
+        self._scroll_area = QScrollArea(alignment=Qt.AlignmentFlag.AlignCenter)
+        self._scroll_area.setWidget(self.picture)
+        self._previews.addWidget(self._scroll_area)
         self._previews.addWidget(self.source)
-        layout = row(self._previews, controls, grow=self._previews, gap=18)
+        self.style_controls = StyleControls(self.editor)
+        self.pointing = Pointing(self.picture, self.editor)
+        layout = row(self.style_controls, self._previews, controls, grow=self._previews, gap=18)
         self.setLayout(padded(layout, 16))
-        self.resize(940, 580)
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)  # or Enter in a field would press one
+        self.resize(1220, 640)
+        self.editor.changed.connect(self.refresh)
+        self.editor.refused.connect(self.message.say)
+        self.pointing.said.connect(lambda text: self.message.say(text, "soft"))
         for check in (*self.boxes.values(), self.outline):
             check.toggled.connect(self.refresh)
         for box in (self.format, self.steps, self.width_box):
             box.currentTextChanged.connect(self.refresh)
         self.refresh()
+
+    def keep_style_in(self, document: WorkspaceDocument, sources: Mapping[str, Panel]) -> None:
+        """Begin with the workspace's style, and save every edit there."""
+
+        def keep() -> None:
+            edited = self.editor.composition
+            panels = ((sources[p.title], p.style) for p in edited.panels if p.title in sources)
+            document.restyle(edited.style, panels)
+
+        kept = document.kept
+        panels = tuple(
+            replace(own, style=kept.style_of(sources[own.title])) if own.title in sources else own
+            for own in self.editor.composition.panels
+        )
+        self.editor.composition = Composition(panels, style=kept.figure.style)
+        self.editor.changed.emit()
+        self.editor.changed.connect(keep)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_page(self.picture.page)
+
+    def _show_page(self, page: Page | None) -> None:
+        """Fit the page to the room, but scroll through a long one rather than make it tiny."""
+        if not page:
+            self.picture.show_page(None)
+            return
+        across = (self._previews.width() - 20) / page.size.width()
+        down = max((self._previews.height() - 4) / page.size.height(), _LEGIBLE_ZOOM)
+        is_sequence = page.narrated and not page.figure.filmstrip
+        step = min(self.step, page.figure.steps) if is_sequence else None
+        self.picture.show_page(page, max(min(across, down, _LARGEST_ZOOM), 0.5), step)
 
     @property
     def suffix(self) -> str:
@@ -188,14 +215,18 @@ class ExportDialog(QDialog):
         step = min(self.step, steps) if which == 0 else None
         width, outline = self.width_box.currentText(), self.outline.isChecked()
         frames = _FILMSTRIP_FRAMES if which == 3 else 0
-        return Figure(panels, step, which == 2, frames, width, outline=outline)
+        chosen = (at for at, box in enumerate(self.boxes.values()) if box.isChecked())
+        self.editor.shown = dict(zip(ascii_lowercase, chosen, strict=False))
+        style = self.editor.style
+        return Figure(panels, step, which == 2, frames, width, outline=outline, style=style)
 
     def refresh(self) -> None:
         is_text = self.suffix in TEXT_FORMATS
         self.width_box.setEnabled(not is_text)
         self.outline.setEnabled(self.suffix in (".pdf", ".svg"))
         self._previews.setCurrentIndex(is_text)
-        self.picture.page = None
+        self.style_controls.setEnabled(not is_text or self.suffix == ".tex")
+        page = None
         self.source.clear()
         try:
             figure = self.figure()
@@ -204,15 +235,13 @@ class ExportDialog(QDialog):
                 self.source.setPlainText(text_of(_shortened(figure), self.suffix)[:20_000])
                 self.message.say("")
             else:
-                is_sequence = figure.each_step or self.suffix in VIDEOS
-                self.picture.page = Page(figure, narrated=is_sequence)
-                self.picture.step = min(self.step, figure.steps) if is_sequence else None
-                self.message.say(self.picture.page.describe(), "soft")
+                page = Page(figure, narrated=figure.each_step or self.suffix in VIDEOS)
+                self.message.say(f"{page.describe()}\n{page.unmatched()}".strip(), "soft")
             self.save.setEnabled(True)
         except InputError as error:
             self.message.say(str(error))
             self.save.setEnabled(False)
-        self.picture.update()
+        self._show_page(page)
 
     def _choose_file(self) -> None:
         name = next(iter(self.figure().panels)).lower().replace(" ", "-")
@@ -228,5 +257,6 @@ def _shortened(figure: Figure) -> Figure:
         {
             title: replace(r, rows=r.rows[:_ROWS_IN_PREVIEW]) if isinstance(r, Table) else r
             for title, r in figure.panels.items()
-        }
+        },
+        style=figure.style,
     )

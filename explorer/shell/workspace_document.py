@@ -63,6 +63,7 @@ def _write(mine: Workspace, path: Path, base: Workspace | None) -> Workspace:
 
 class WorkspaceDocument(QObject):
     changed = Signal()
+    opened = Signal()  # another workspace, just before `changed`
     said = Signal(str)
 
     def __init__(self, on_show: Callable[[], Workspace]) -> None:
@@ -116,6 +117,7 @@ class WorkspaceDocument(QObject):
     def take(self, opened: Workspace, path: Path | None) -> None:
         self.kept, self.path = replace(opened, format=workspace.FORMAT, is_unsaved=False), path
         self._saved = Workspace() if opened.is_unsaved else opened
+        self.opened.emit()
         self.changed.emit()
 
     def save(self, path: Path, main: tuple[Panel, Result] | None = None) -> None:

@@ -12,7 +12,7 @@ from groundtree.engine.results.composite import Film, SideBySide
 from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import Action, Canvas, Link, Spot
-from groundtree.explorer.drawing.fonts import BOLD
+from groundtree.explorer.drawing.fonts import BOLD, SMALL_BOLD
 from groundtree.explorer.views import View, view_of
 from groundtree.explorer.views.common.curves import Y_TITLE, PlotView
 
@@ -113,6 +113,7 @@ class SideBySideView(View[SideBySide]):
             said = (f"{title}: {text.rstrip('.')}." for title, text in captions.items() if text)
             self.caption = result.caption or " ".join(said)
         self.key = list(dict.fromkeys(entry for view in views for entry in view.key))
+        self.title_style = BOLD if printed_style.get() is None else SMALL_BOLD
         self.gap = _PLOT_GAP if self.plots else _GAP
         self.cell_needed = max(map(_width_beside_others, views))
         widest = max(map(natural_width, views))
@@ -154,7 +155,7 @@ class SideBySideView(View[SideBySide]):
         extra = Y_TITLE * (columns > 1 and bool(self.plots) and not self.plots[1].labels_y)
         usual = (width - extra + self.gap) / columns - self.gap
         cells = [usual + extra * (not at % columns) for at in range(count)]
-        self.titles = [fonts.wrap(title, usual, BOLD) for title in self.result.parts]
+        self.titles = [fonts.wrap(title, usual, self.title_style) for title in self.result.parts]
         above = [max(len(self.titles[at]) for at in row) * _TITLE_LINE + 4 for row in rows]
         spare = height and height - sum(above) - self.gap * (len(rows) - 1)
         heights, fits, top = self._heights(rows, cells, spare), [usual / self.cell_needed], 0.0
@@ -177,7 +178,8 @@ class SideBySideView(View[SideBySide]):
 
     def layout(self, width: float, height: float | None) -> QSizeF:
         count = len(self.views)
-        most = max(1, min(count, int((width + self.gap) // (self.cell_needed + self.gap))))
+        room = width + self.gap - Y_TITLE * bool(self.plots)
+        most = max(1, min(count, int(room // (self.cell_needed + self.gap))))
         columns = math.ceil(count / math.ceil(count / most))
         if height and printed_style.get() is None:
             options = sorted({math.ceil(count / rows) for rows in range(1, count + 1)})
@@ -191,7 +193,9 @@ class SideBySideView(View[SideBySide]):
             self.views, self.titles, self.places, strict=True
         ):
             for row, line in enumerate(lines):
-                canvas.text(corner.x(), corner.y() + (row + 0.5) * _TITLE_LINE, line, BOLD)
+                canvas.text(
+                    corner.x(), corner.y() + (row + 0.5) * _TITLE_LINE, line, self.title_style
+                )
             shown = step if self.result.steps else view.result.steps
             _paint_inside(canvas, view, shown, size, corner + QPointF(0, title), scale)
 
