@@ -7,7 +7,7 @@ from typing import Any
 from groundtree.engine.results.base import Column, Result, Table
 from groundtree.engine.results.forest import forest_source
 from groundtree.engine.results.style import rewritten, tree_style
-from groundtree.engine.results.tree_nodes import Attention, styled
+from groundtree.engine.results.tree_nodes import styled
 from groundtree.engine.trees.scoring import BracketMatch, BracketStatus
 from groundtree.engine.trees.tree import Tree, unescape
 
@@ -17,11 +17,6 @@ _SPAN_COLUMNS = Column("label"), Column("start", "count"), Column("end", "count"
 def _span_rows(tree: Tree) -> list[tuple[str, int, int, str]]:
     words = tree.plain_words
     return [(label, start, end, " ".join(words[start:end])) for label, start, end in tree.spans]
-
-
-def forest(tree: Tree, attention: Attention = ()) -> str:
-    """Write a tree for LaTeX's forest, in the style of the figure being exported."""
-    return forest_source(styled([tree], tree_style(), attention)[0])
 
 
 @dataclass(frozen=True)
@@ -71,7 +66,7 @@ class ParseTree(Result, tag="ParseTree"):
         return self.tree.brackets() + "\n"
 
     def latex(self) -> str:
-        return forest(self.tree, self.attention)
+        return forest_source(styled([self.tree], tree_style(), self.attention)[0])
 
     def text(self) -> str:
         return self.tree.brackets()
