@@ -9,13 +9,13 @@ from typing import Any, Literal
 
 from groundtree.engine import catalog, hub
 from groundtree.engine.corpora.datasets import locate
-from groundtree.engine.errors import InputError, MissingData, counted
+from groundtree.engine.errors import InputError, MissingData
 from groundtree.engine.events import Event, Note
 from groundtree.engine.runs.folder import Record, Run
 from groundtree.engine.settings import as_dict, build
 from groundtree.engine.training.sources import file_settings
 from groundtree.engine.training.sweeps import Sweep, sweeping
-from groundtree.engine.training.timing import measuring
+from groundtree.engine.training.timing import measuring, roughly
 from groundtree.engine.training.train import suited_defaults
 
 Preset = Literal["minute", "default", "full"]
@@ -57,8 +57,8 @@ def describe_lacking(absent: Mapping[str, bool]) -> str:
     public = ", ".join(name for name, is_public in absent.items() if is_public)
     others = ", ".join(name for name, is_public in absent.items() if not is_public)
     sentences = (
-        others and f"Not on this computer, and no download: {others} (see the model card).",
-        public and f"To be downloaded first: {public}.",
+        others and f"It needs {others}, which is not on this computer (see the model card).",
+        public and f"It needs {public}, which you can download.",
     )
     return " ".join(filter(None, sentences))
 
@@ -93,12 +93,14 @@ def _in_a_minute(spec: catalog.ModelSpec, sweep: Sweep) -> Generator[Event, None
     data = sweep.data or [spec.default_data]
     sweep = _given(sweep, brief_values(spec, data))
     first = {name: values[0] for name, values in (sweep.grid or {}).items()}
-    if not hasattr(settings := build(spec.settings, {**sweep.values, **first}), "steps"):
+    settings: Any = build(spec.settings, {**sweep.values, **first})
+    if not hasattr(settings, "steps"):
         return sweep
     with hub.permitting(spec.settings()):
         pace = yield from measuring(spec, data, settings, sweep.device)
     steps = pace.steps_within(MINUTE, settings)
-    yield Note(f"training for {counted(steps, 'step')}, which should take a minute at most")
+    duration = roughly(pace.seconds(replace(settings, steps=steps)))
+    yield Note(f"training with steps={steps}, which should take {duration}")
     return _given(sweep, {"steps": steps})
 
 

@@ -59,7 +59,7 @@ def recorded_pace(spec: catalog.ModelSpec, data: Sequence[str], settings: Any) -
     if not spec.shipped.exists:
         return None
     record = spec.shipped.record()
-    shipped = build(spec.settings, record.settings)
+    shipped: Any = build(spec.settings, record.settings)
     is_same_data = list(data) == [each.name for each in record.data]
     if not is_same_data or bearing_on_pace(shipped) != bearing_on_pace(settings):
         return None
@@ -131,7 +131,7 @@ def timing(
 ) -> Iterator[Event]:
     """Measure the pace as a job, whose report has the fields of a `Pace` as its metrics."""
     spec = catalog.find(model)[0]
-    settings = build(spec.settings, values)
+    settings: Any = build(spec.settings, values)
     pace = yield from measuring(spec, data, settings, device)
     yield Report(asdict(pace), roughly(pace.seconds(settings)))
 

@@ -62,7 +62,7 @@ class TrainSetup(QWidget):
         self.presets = combo_box("Preset", 12)
         self.presets.setPlaceholderText("Your own settings")
         self.data, self.form = text_field("Data; several go between semicolons"), Form("settings")
-        self.estimate = label(kind="soft", wraps=True)
+        self.estimate = label(wraps=True)
         self._filled: dict[str, Any] = {}  # the settings as the preset left them
         self._data_of_recipe, self._is_paused = "", False
         self.sources = menu = QMenu(self)
@@ -164,7 +164,7 @@ class TrainSetup(QWidget):
         self._estimate()
 
     def _trial(self) -> Trial:
-        settings = build(self.spec.settings, self._settings())
+        settings: Any = build(self.spec.settings, self._settings())
         data = self.data_names() or [self.spec.default_data]
         return Trial(self.spec, data, settings, self.engine.device)
 
@@ -207,7 +207,7 @@ class TrainSetup(QWidget):
             if self._chooses_steps():
                 settings = self._fit_steps(pace)
         elif not self.is_fitting and (pace := recorded_pace(spec, trial.data, settings)):
-            source = "going by the shipped run, on another computer"
+            source = "at the pace recorded for the shipped run"
         elif absent or self._is_paused or not self.isVisible():
             return presets.describe_lacking(absent)
         else:
@@ -223,7 +223,7 @@ class TrainSetup(QWidget):
         usual = suited_defaults(self.spec, self.data_names()).get(
             "steps", self.spec.settings().steps
         )
-        settings = build(self.spec.settings, self._settings() | {"steps": usual})
+        settings: Any = build(self.spec.settings, self._settings() | {"steps": usual})
         self._filled["steps"] = steps = str(pace.steps_within(presets.MINUTE, settings))
         self.form.editors["steps"].set_value(steps)
         return self._trial().settings

@@ -125,7 +125,7 @@ def test_the_full_recipe_is_the_shipped_run(setup, tmp_path):
 def test_absent_data_is_named_and_goes_with_its_recipe(setup, tmp_path, monkeypatch):
     monkeypatch.setenv("GROUNDTREE_DATA", str(tmp_path))
     (made := setup("colour-composer")).choose_preset("full")
-    assert "To be downloaded first: xkcd_colors:train" in made.estimate.text()
+    assert "needs xkcd_colors:train, which you can download" in made.estimate.text()
     made.choose_preset("default")
     assert made.data_names() == ["paints"]
 

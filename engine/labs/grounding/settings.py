@@ -1,7 +1,7 @@
 """The training settings and the options of the lab's models."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, ClassVar, Literal
 
 from msgspec import Meta
 
@@ -63,6 +63,8 @@ class GrammarOptions:
 
 @dataclass(frozen=True)
 class ParserSettings:
+    BRIEF: ClassVar[dict[str, int]] = {"orders": 400}  # one pass over them all can take a minute
+
     supervision: Annotated[
         Literal["answers", "forms"],
         Meta(description="Learn from answers and outcomes alone, or from gold logical forms"),
@@ -141,6 +143,8 @@ class _SmallNetworkSettings(TrainingSettings):
 
 @dataclass(frozen=True)
 class SceneSettings(_SmallNetworkSettings):
+    BRIEF: ClassVar[dict[str, int]] = {"scenes": 1500}
+
     steps: Annotated[
         int,
         Meta(ge=0, le=10**9, description="Weight updates; 0 makes 60 passes, or 2,500 updates"),

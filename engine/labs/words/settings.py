@@ -173,7 +173,7 @@ class GeneralizerOptions:
     group_size: Annotated[
         int,
         Meta(ge=1, le=10**6, description="k, the number of features expected in a group"),
-        Shown("Features in a group, k", rare=True),
+        Shown("Group size, k", rare=True),
     ] = 100
     taxonomy: Annotated[
         str,
