@@ -95,3 +95,14 @@ def test_a_run_on_the_plain_paints_keeps_to_them(tmp_path, monkeypatch):
         engine.train("colour-composer", tmp_path, steps=2)
     engine.train("colour-composer", tmp_path, steps=4)
     assert engine.evaluate(tmp_path)["n"] == 39
+
+
+@pytest.mark.parametrize(
+    "model", ["montague", "word-generalizer", "cooccurrence", "reading-policy"]
+)
+def test_default_training_serves_the_default_input(model, tmp_path):
+    """These stand for the kinds of model that refuse a word which they have not learned."""
+    spec = SPECS[model]
+    few = {name: n for name, n in (("steps", 1), ("orders", 100)) if hasattr(spec.settings(), name)}
+    found = engine.inspect(engine.train(model, tmp_path, **few), spec.examples[0].text)
+    assert spec.views[0].name in found
