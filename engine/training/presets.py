@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from groundtree.engine import catalog, hub
 from groundtree.engine.corpora.datasets import locate
+from groundtree.engine.corpora.published import published
 from groundtree.engine.errors import InputError, MissingData
 from groundtree.engine.events import Event, Note
 from groundtree.engine.runs.folder import Record, Run
@@ -47,7 +48,8 @@ def lacking(spec: catalog.ModelSpec, data: Sequence[str], settings: Any) -> dict
     for name in (*data, *file_settings(settings).values()):
         try:
             if name != spec.default_data and name not in catalog.specs():
-                locate(name)
+                base = name.partition(":")[0]  # only its reader knows the parts of a published set
+                locate(base if base in published() else name)
         except InputError as error:
             absent[name] = isinstance(error, MissingData)
     return absent
@@ -101,7 +103,7 @@ def _in_a_minute(spec: catalog.ModelSpec, sweep: Sweep) -> Generator[Event, None
     steps = pace.steps_within(MINUTE, settings)
     duration = roughly(pace.seconds(replace(settings, steps=steps)))
     yield Note(f"training with steps={steps}, which should take {duration}")
-    return _given(sweep, {"steps": steps})
+    return replace(sweep, values={**sweep.values, "steps": steps})
 
 
 def with_preset(

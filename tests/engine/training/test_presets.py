@@ -60,6 +60,17 @@ def test_one_minute_records_its_steps_and_resumes_with_them(tmp_path, monkeypatc
     assert Run(tmp_path).record().settings["steps"] == steps
 
 
+def test_one_minute_overrides_the_steps_that_suit_the_data(tmp_path, monkeypatch):
+    def measuring(*_):
+        yield from ()
+        return timing.Pace(0, 0.1, 0, 40)
+
+    monkeypatch.setattr(presets, "measuring", measuring)
+    monkeypatch.setattr(presets, "sweeping", lambda sweep, *_: [sweep])
+    *_, sweep = presets.with_preset("minute", Sweep("memn2n", tmp_path, (), {"hops": 2}))
+    assert [sweep.values[name] for name in ("steps", "restarts", "hops")] == [500, 1, 2]
+
+
 def test_the_full_recipe_repeats_the_shipped_run(tmp_path):
     assert run(["train", "word-learner", "--preset", "full", "-o", str(tmp_path)]) == 0
     ours, shipped = Run(tmp_path).record(), SPECS["word-learner"].shipped.record()
