@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from groundtree.engine.results.estimates import Estimate
+from groundtree.engine.results.findings import wilson
 
 
 class Interval(NamedTuple):
@@ -27,12 +28,8 @@ def mean_of(values: Sequence[float], correction: float = 1) -> Interval:
 
 def rate_of(outcomes: Sequence[bool]) -> Interval:
     """Return the proportion with Wilson's interval."""
-    rate, n, z = float(np.mean(outcomes)), len(outcomes), 1.959964
-    centre, denominator = rate + z * z / (2 * n), 1 + z * z / n
-    half = z * (rate * (1 - rate) / n + z * z / (4 * n * n)) ** 0.5
-    return Interval(
-        rate, max(0, (centre - half) / denominator), min(1, (centre + half) / denominator), n
-    )
+    rate, n = float(np.mean(outcomes)), len(outcomes)
+    return Interval(rate, *wilson(rate, n), n)
 
 
 def by_item[Key: Hashable](

@@ -14,6 +14,7 @@ from groundtree.engine.model import Query
 from groundtree.engine.results import Column, Result, Table
 from groundtree.engine.runs.folder import Run
 from groundtree.engine.settings import fields
+from groundtree.engine.tasks.versus.views import rival_views
 from groundtree.engine.workspaces import workspace
 from groundtree.engine.workspaces.inputs import check_not_input, inputs_of
 from groundtree.engine.workspaces.inspecting import inspecting
@@ -83,14 +84,14 @@ def inspect(
 ) -> None:
     """Print what a model makes of one input."""
     made = tuple(moves.split())
-    found = _inspected(
-        Query(_named(model), text, gold, made, rank - 1, compare, snapshot, by_name(values))
-    )
+    query = Query(_named(model), text, gold, made, rank - 1, compare, snapshot, by_name(values))
+    found = _inspected(query)
     if as_json:
         print_json({name: result.json() for name, result in found.having().results.items()})
         return
     print(found.summary)
-    printed = {view.name: view.title for view in catalog.find(model)[0].views if view.printed}
+    views = *catalog.find(model)[0].views, *rival_views(query, found)
+    printed = {view.name: view.title for view in views if view.printed}
     results = found.having(printed).results
     for name in filter(results.__contains__, printed):
         print(f"\n{printed[name]}\n{results[name].text()}")
@@ -171,6 +172,8 @@ def _composed(path: Path, refresh: bool) -> tuple[workspace.Composition, dict[st
 
 def _panels(query: Query, names: Sequence[str], is_stepped: bool) -> dict[str, Result]:
     spec = catalog.find(query.model)[0]
+    if query.compare:  # a view that only the rival has can be asked for too
+        spec = replace(spec, views=(*spec.views, *catalog.find(query.compare)[0].views))
     views, found = list(map(spec.view, names)), _inspected(query)
     suited = [name for name, result in found.results.items() if result.steps or not is_stepped]
     views = views or [spec.leading_view([*suited, *found.later])]

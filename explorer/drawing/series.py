@@ -18,7 +18,7 @@ def _model_numbers() -> dict[str, int]:
 
 def model_in(name: str) -> str:
     """Return the model that a series is named after, as in "rnng (beam 30)", or nothing."""
-    first = name.partition(" ")[0].rstrip(",:")
+    first = name.removeprefix("2nd: ").partition(" ")[0].rstrip(",:")
     return first if first in _model_numbers() else ""
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import json
 import re
 from xml.etree import ElementTree
 
@@ -42,6 +43,17 @@ def _font_face(family: str, file: str, text: str, properties: str = "") -> str:
     return f"@font-face{{font-family:'{family}';{properties}src:{source}}}"
 
 
+def _families(first: str) -> str:
+    """Return a CSS list of fonts. Plain names go unquoted, as some viewers misread quotes."""
+    is_serif = first == fonts.BUNDLED["serif"]
+    names = dict.fromkeys([first, *["Times"] * is_serif, *fonts.FAMILIES])
+    written = (
+        name if re.fullmatch("[A-Za-z ]+", name) else json.dumps(name, ensure_ascii=False)
+        for name in names
+    )
+    return ", ".join([*written, "serif" if is_serif else "sans-serif"])
+
+
 def _properties(bold: bool, italic: bool) -> str:
     return (
         f"font-weight:{'600 700' if bold else 400};font-style:{'italic' if italic else 'normal'};"
@@ -63,13 +75,10 @@ def svg_of(page: Page) -> str:
     for group in list(root.iter(f"{{{_NAMESPACE}}}g")):  # Qt opens one at each change of state
         group[:] = [child for child in group if len(child) or not child.tag.endswith("}g")]
     family = fonts.family_named(page.style.font or "sans")
-    names = [family, *["Times"] * (family == fonts.BUNDLED["serif"]), *fonts.FAMILIES]
-    families = ", ".join(
-        "'" + re.sub(r"(['\\])", r"\\\1", name) + "'" for name in dict.fromkeys(names)
-    )
+    families = _families(family)
     faces, used = _FACES.get(family, {}), dict[tuple[bool, bool], str]()
     for text in root.iter(f"{{{_NAMESPACE}}}text"):
-        text.set("font-family", f"{families}, sans-serif")
+        text.set("font-family", families)
         face = text.get("font-weight") != "400", text.get("font-style") == "italic"
         face = face if face in faces else (False, face[1])
         used[face] = used.get(face, "") + (text.text or "")

@@ -84,10 +84,9 @@ def export_from(
     what: ResultPanel | Table | None,
     engine: Engine,
     say: Say,
-    document: WorkspaceDocument | None = None,
+    document: WorkspaceDocument,
 ) -> None:
     """Open the dialog on the panel's result. Any other result of the page can be chosen."""
-    document = document or page.window().document
     results: dict[str, Result] = {"Rows": what} if isinstance(what, Table) else {}
     tabs = [tab for each in page.panels for tab in each.tabs if not results]
     if results := results or {tab.title: tab.result for tab in tabs if tab.result}:

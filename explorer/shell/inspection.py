@@ -78,7 +78,7 @@ class Inspection(QObject):
 
     @property
     def choices(self) -> Choices | None:
-        return next((r for r in self.results.values() if isinstance(r, Choices)), None)
+        return self.found.choices if self.found else None
 
     @property
     def is_busy(self) -> bool:

@@ -38,6 +38,7 @@ from groundtree.explorer.shell.widgets import (
     row,
     tab_bar,
 )
+from groundtree.explorer.shell.workspace_document import WorkspaceDocument
 
 MODES = ("Inspect", "Corpus", "Train", "Experiments")
 
@@ -55,9 +56,9 @@ class LabPage(QWidget):
     said = Signal(str)
     adding = Signal(object)  # a ResultPanel, to the composed figure
 
-    def __init__(self, lab: Lab, engine: Engine) -> None:
+    def __init__(self, lab: Lab, engine: Engine, document: WorkspaceDocument) -> None:
         super().__init__()
-        self.lab, self.engine = lab, engine
+        self.lab, self.engine, self.document = lab, engine, document
         spec = lab.models[0]
         self.inspection = Inspection(engine.inspecting, spec, Query(spec.id, spec.examples[0].text))
         self.inspection.ask()  # first, so that the engine loads while the widgets are made
@@ -237,4 +238,6 @@ class LabPage(QWidget):
         in_focus = (panel for panel in self.page.panels if panel.viewport.hasFocus())
         if self.page is self.inspect and self.inspection.problem and not self.inspection.helpful:
             self.said.emit("Nothing to export: this input has no result")
-        export_from(self.page, what or next(in_focus, None), self.engine, self.said.emit)
+        export_from(
+            self.page, what or next(in_focus, None), self.engine, self.said.emit, self.document
+        )

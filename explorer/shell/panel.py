@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QMenu, QStackedWidget
 from groundtree.engine.catalog import ViewSpec
 from groundtree.engine.errors import InputError
 from groundtree.engine.results import Result
+from groundtree.engine.tasks.versus.views import rival_views
 from groundtree.engine.workspaces.workspace import Panel
 from groundtree.explorer.shell.inspection import Cursor, Inspection
 from groundtree.explorer.shell.keys import with_native_keys
@@ -46,7 +47,8 @@ def _tab(inspection: Inspection, view: ViewSpec, keeps_last: bool) -> Tab:
 
 def tabs_of(inspection: Inspection, slot: str, *, keeps_last: bool = False) -> list[Tab]:
     """Return a slot's tabs. After a refusal they can keep the last result, and what would help."""
-    views = inspection.spec.views
+    found = inspection.found
+    views = *inspection.spec.views, *(rival_views(inspection.query, found) if found else ())
     return [_tab(inspection, view, keeps_last) for view in views if view.slot == slot]
 
 

@@ -40,6 +40,7 @@ from groundtree.explorer.shell.widgets import (
     split,
     text_field,
 )
+from groundtree.explorer.shell.workspace_document import WorkspaceDocument
 
 _STATE = 3  # the column of the listing
 _REFRESH_MS = 3000
@@ -49,7 +50,7 @@ _HINT = "Select runs and press Compare: scores and learning curves, as means ove
 class RunsBrowser(QDialog):
     opened = Signal(str)
 
-    def __init__(self, parent: QWidget, engine: Engine) -> None:
+    def __init__(self, parent: QWidget, engine: Engine, document: WorkspaceDocument) -> None:
         super().__init__(parent)
         self.setWindowTitle("Runs")
         self.engine, self.folders, self.groups = engine, [runs_folder()], list[Group]()
@@ -79,7 +80,7 @@ class RunsBrowser(QDialog):
         self.data.returnPressed.connect(self.compare)
         self.page.exporting.connect(
             lambda panel: export_from(
-                self.page, panel, engine, lambda text: self.message.say(text, "soft")
+                self.page, panel, engine, lambda text: self.message.say(text, "soft"), document
             )
         )
         self._timer = QTimer(self, interval=_REFRESH_MS)

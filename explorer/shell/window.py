@@ -84,7 +84,7 @@ class Window(QMainWindow):
 
     @cached_property
     def runs(self) -> RunsBrowser:
-        browser = RunsBrowser(self, self.engine)
+        browser = RunsBrowser(self, self.engine, self.document)
         browser.opened.connect(self.open)
         browser.page.adding.connect(self.add_to_figure)
         return browser
@@ -100,7 +100,7 @@ class Window(QMainWindow):
     def _show_lab(self, position: int) -> None:
         lab = catalog.labs()[position]
         if lab.id not in self.pages:
-            self.pages[lab.id] = page = LabPage(lab, self.engine)
+            self.pages[lab.id] = page = LabPage(lab, self.engine, self.document)
             page.said.connect(self.jobs.say)
             page.adding.connect(self.add_to_figure)
             self.stack.addWidget(page)

@@ -8,6 +8,10 @@ The published search moves on once `beam` hypotheses have arrived, which can dro
 the middle of a run of REDUCEs. This one moves on when none that is left could enter the word beam,
 even if it gave the word `slack` nats more than any hypothesis has so far. It needs no fast track,
 as every hypothesis that is scored may arrive.
+
+The softmax over the vocabulary is the slowest part. On the way to a word, a sum over the frequent
+words alone gives each arrival an upper bound. Only those that can then reach the word beam get the
+whole softmax, so every score that is returned is exact.
 """
 
 from collections.abc import Sequence
@@ -27,12 +31,22 @@ lazy from groundtree.engine.labs.parsing.models.rnng import RNNG  # for annotati
 Floats = NDArray[np.float64]
 
 _MOST_OPENED_AT_ONCE = 40
+_SPARE = 4  # arrivals beyond the word beam that are scored at once, to save a second softmax
 _FREQUENT = 512  # words, with which the vocabulary begins
 
 
 class Parse(NamedTuple):
     actions: list[int]
     log_prob: float  # with the words, if they are generated
+
+
+class _Arrivals(NamedTuple):
+    """Hypotheses whose next action is the word."""
+
+    nodes: Ints
+    scores: Floats  # with an upper bound for the word
+    word_bounds: Floats  # that part of the scores
+    queries: Tensor  # [n, d], for the softmax
 
 
 def _top_k(sentences: Ints, scores: Floats, count: int) -> tuple[Ints, Ints]:
@@ -54,85 +68,84 @@ class _BeamSearch:
         self.frequent = slice(first := len(network.vocabulary.classes), first + _FREQUENT)
         self.frequent_weights = self.output_weights[:, self.frequent].contiguous()
 
-    def _word_log_probs(self, summary: Tensor, nodes: Ints, needed: Floats) -> Floats:
-        """Return [n] for each node's next word: exact if above `needed`, else an upper bound.
+    def _arrivals(self, nodes: Ints, scores: Floats, summary: Tensor) -> _Arrivals:
+        network = self.network
+        if not network.generative or not len(nodes):
+            return _Arrivals(nodes, scores, np.zeros(len(nodes)), summary[:, :0])
+        targets, queries = self.tokens[self.stacks.next_word(nodes)], network.word_query(summary)
+        logits = (queries * network.rows(self.stacks.encoding.embeddings, targets)).sum(dim=1)
+        logits += network.word_bias[network.on_device(targets)]
+        frequent = torch.addmm(network.word_bias[self.frequent], queries, self.frequent_weights)
+        bounds = (logits - frequent.logsumexp(dim=1)).clamp(max=0).cpu().numpy().astype(float)
+        return _Arrivals(nodes, scores + bounds, bounds, queries)
 
-        The softmax over the vocabulary is the slowest part of the search. Summing over the frequent
-        words alone gives an upper bound, by which most rows can be pruned.
-        """
-        network, embeddings = self.network, self.stacks.encoding.embeddings
-        targets = self.tokens[self.stacks.next_word(nodes)]
-        queries = network.word_query(summary)
-        target_logits = (queries * network.rows(embeddings, targets)).sum(dim=1)
-        target_logits += network.word_bias[network.on_device(targets)]
-        frequent_logits = torch.addmm(
-            network.word_bias[self.frequent], queries, self.frequent_weights
+    def _cutoffs(self, sentences: Ints, scores: Floats) -> Floats:
+        """Return for each sentence the score that is needed to enter its word beam."""
+        chosen, ranks = _top_k(sentences, scores, self.options.word_beam)
+        last = chosen[ranks == self.options.word_beam - 1]
+        cutoffs = np.full(len(self.lengths), -np.inf)
+        cutoffs[sentences[last]] = scores[last]
+        return cutoffs
+
+    def _best(self, rounds: list[_Arrivals]) -> tuple[Ints, Floats]:
+        """Return the word beam, with exact scores."""
+        nodes, scores, bounds = (
+            np.concatenate(part) for part in list(zip(*rounds, strict=True))[:3]
         )
-        bounds = target_logits - frequent_logits.logsumexp(dim=1)
-        log_probs: Floats = bounds.cpu().numpy().astype(float)
-        if len(unpruned := np.flatnonzero(log_probs > needed)):
-            queries = network.rows(queries, unpruned)
-            logits = torch.addmm(network.word_bias, queries, self.output_weights)
-            exact = gather_log_probs(logits, network.on_device(targets[unpruned]))
-            log_probs[unpruned] = exact.cpu().numpy()
-        return log_probs
-
-    def _extensions(
-        self, nodes: Ints, scores: Floats, thresholds: Floats, cutoffs: Floats
-    ) -> tuple[Floats, Floats]:
-        """Return the scores [n, A] after each action, and the next word's part [n] of them."""
-        network, stacks = self.network, self.stacks
-        summary, log_probs = stacks.predict(nodes)
-        totals: Floats = scores[:, None] + log_probs.cpu().numpy()
-        totals[stacks.nodes["unclosed"][nodes] == 1, REDUCE] = -np.inf  # words are still to come
-        totals[totals <= thresholds[:, None]] = -np.inf
-        rows = np.flatnonzero(np.isfinite(totals[:, WORD]))
-        word_scores = np.full(len(nodes), -np.inf if network.generative else 0.0)
-        if network.generative and len(rows):
-            needed = cutoffs[rows] - totals[rows, WORD]
-            summary = network.rows(summary, rows)
-            word_scores[rows] = self._word_log_probs(summary, nodes[rows], needed)
-        totals[:, WORD] += word_scores
-        return totals, word_scores
+        network, sentences = self.network, self.stacks.nodes["sentence"][nodes]
+        if network.generative:
+            queries = torch.cat([arrivals.queries for arrivals in rounds if len(arrivals.nodes)])
+            is_exact = np.zeros(len(nodes), dtype=bool)
+            rows = _top_k(sentences, scores, self.options.word_beam + _SPARE)[0]
+            while len(rows):
+                logits = torch.addmm(
+                    network.word_bias, network.rows(queries, rows), self.output_weights
+                )
+                targets = network.on_device(self.tokens[self.stacks.next_word(nodes[rows])])
+                scores[rows] += gather_log_probs(logits, targets).cpu().numpy() - bounds[rows]
+                is_exact[rows] = True
+                cutoffs = self._cutoffs(sentences[is_exact], scores[is_exact])
+                rows = np.flatnonzero(~is_exact & (scores > cutoffs[sentences]))
+        chosen = _top_k(sentences, scores, self.options.word_beam)[0]
+        return nodes[chosen], scores[chosen]
 
     def next_word(self, nodes: Ints, scores: Floats) -> tuple[Ints, Floats]:
         """Extend the hypotheses up to the next word, and return the best ones after it."""
-        stacks, options = self.stacks, self.options
-        ready_nodes, ready_scores = nodes[:0], scores[:0]
-        # For each sentence: the score needed to enter the word beam, the word's highest log
-        # probability so far, and the score below which a hypothesis is pruned.
-        cutoff, best_word, threshold = np.full((3, len(self.lengths)), -np.inf)
+        stacks, options, rounds = self.stacks, self.options, list[_Arrivals]()
+        arrived_in, arrived_scores = nodes[:0], scores[:0]
+        # For each sentence: the word's highest log probability so far, and the score below which
+        # a hypothesis is pruned.
+        best_word, threshold = np.full((2, len(self.lengths)), -np.inf)
         for _ in range(stacks.nodes["unclosed"][nodes].max() + _MOST_OPENED_AT_ONCE):
             sentence = stacks.nodes["sentence"][nodes]
-            totals, word_scores = self._extensions(
-                nodes, scores, threshold[sentence], cutoff[sentence]
-            )
-            np.maximum.at(best_word, sentence, word_scores)
+            summary, log_probs = stacks.predict(nodes)
+            totals: Floats = scores[:, None] + log_probs.cpu().numpy()  # [n, A]
+            totals[stacks.nodes["unclosed"][nodes] == 1, REDUCE] = -np.inf  # words are to come
+            totals[totals <= threshold[sentence, None]] = -np.inf
+
+            rows = np.flatnonzero(np.isfinite(totals[:, WORD]))
+            summary = summary[self.network.on_device(rows)]
+            rounds.append(new := self._arrivals(nodes[rows], totals[rows, WORD], summary))
+            totals[rows, WORD] = new.scores
+            np.maximum.at(best_word, sentence[rows], new.word_bounds)
+            arrived_in = np.concatenate([arrived_in, sentence[rows]])
+            arrived_scores = np.concatenate([arrived_scores, new.scores])
+            full = np.isfinite(cutoffs := self._cutoffs(arrived_in, arrived_scores))
+            threshold[full] = cutoffs[full] - np.minimum(0, best_word[full] + options.slack)
+
             row, action = np.nonzero(np.isfinite(totals))
             chosen, _ = _top_k(sentence[row], totals[row, action], options.beam)
             row, action = row[chosen], action[chosen]
-
-            # Every hypothesis whose word has been scored competes for the word beam.
-            shifting = np.flatnonzero(totals[:, WORD] > cutoff[sentence])
-            ready_nodes = np.concatenate([ready_nodes, nodes[shifting]])
-            ready_scores = np.concatenate([ready_scores, totals[shifting, WORD]])
-            ready_sentences = stacks.nodes["sentence"][ready_nodes]
-            chosen, ranks = _top_k(ready_sentences, ready_scores, options.word_beam)
-            ready_nodes, ready_scores = ready_nodes[chosen], ready_scores[chosen]
-            is_last = ranks == options.word_beam - 1
-            full = ready_sentences[chosen][is_last]
-            cutoff[full] = ready_scores[is_last]
-            threshold[full] = cutoff[full] - np.minimum(0, best_word[full] + options.slack)
-
             scores = totals[row, action]
             is_active = (action != WORD) & (scores > threshold[sentence[row]])
             if not is_active.any():
                 break
             nodes = stacks.advance(nodes[row[is_active]], action[is_active])
             scores = scores[is_active]
-        survivors = stacks.advance(ready_nodes, np.full_like(ready_nodes, WORD))
+        nodes, scores = self._best(rounds)
+        survivors = stacks.advance(nodes, np.full_like(nodes, WORD))
         stacks.keep_only(survivors)
-        return survivors, ready_scores
+        return survivors, scores
 
     def finish(self, nodes: Ints, scores: Floats) -> list[list[Parse]]:
         """Close every open phrase, the only legal continuation after the last word."""

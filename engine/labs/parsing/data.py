@@ -11,6 +11,7 @@ from groundtree.engine.corpora.vocabulary import Vocabulary, normalize
 from groundtree.engine.errors import InputError, counted
 from groundtree.engine.labs.parsing.settings import MAX_WORDS, RNNGSettings, TreebankSettings
 from groundtree.engine.training.dependencies import resumed_file
+from groundtree.engine.training.warm_start import earlier_run
 from groundtree.engine.trees.tree import Tree
 
 Words = tuple[str, ...]
@@ -57,6 +58,11 @@ class TrainingTrees:
         self.styles = list(map(distinct.index, given or distinct))  # of each treebank, from 0
 
     def _vocabulary(self, settings: RNNGSettings) -> Vocabulary:
+        if settings.start_from:
+            # A word's vector is the sum of its pieces', so it suits no other choice of words.
+            run = earlier_run(settings.start_from, "rnng", "rnng-disc")
+            if (earlier := run.read(INVENTORY, RNNGInventory).vocabulary).is_open:
+                return earlier
         size = settings.vocabulary
         if settings.word_choice == "widespread":
             return Vocabulary.by_dispersion([tree.words for tree in self.trees], size)

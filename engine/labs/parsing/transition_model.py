@@ -58,9 +58,10 @@ def _difference(best: Tree, other: Tree) -> str:
     for sign, spans in (("+", new - old), ("−", old - new)):
         if spans:
             label, start, end = min(spans, key=lambda span: (span.end - span.start, span))
-            inside = words[start:end] if end - start <= 3 else (words[start], "…", words[end - 1])
             more = (new - old).total() + (old - new).total() - 1
-            return f"{sign}({label} {' '.join(inside)})" + (f" and {more} more" if more else "")
+            return f"{sign}({label} {' '.join(words[start:end])})" + (
+                f" and {more} more" if more else ""
+            )
     return "the same phrases, nested in another order"
 
 

@@ -11,7 +11,7 @@ from groundtree.engine.corpora.stimuli import holds_stimuli
 from groundtree.engine.corpora.vocabulary import Vocabulary
 from groundtree.engine.errors import InputError, counted
 from groundtree.engine.labs.syntax.settings import AcceptabilitySettings, LanguageModelSettings
-from groundtree.engine.runs.folder import Data
+from groundtree.engine.runs.folder import Data, Run
 from groundtree.engine.surprisal.design import Design
 from groundtree.engine.surprisal.options import DesignOptions
 from groundtree.engine.training.dependencies import resumed_file
@@ -49,7 +49,10 @@ def _read_sentences(name: str, settings: LanguageModelSettings, notes: list[str]
 class TrainingText:
     """A language model's vocabulary, with its training and dev sentences."""
 
-    def __init__(self, names: Sequence[str], settings: LanguageModelSettings) -> None:
+    def __init__(
+        self, names: Sequence[str], settings: LanguageModelSettings, earlier: Run | None = None
+    ) -> None:
+        """The vocabulary is that of the `earlier` run, if training goes on from one."""
         self.notes: list[str] = []
         sources = [_read_sentences(name, settings, self.notes) for name in names]
         # Positions are split, so that both parts keep the order of the text.
@@ -63,6 +66,7 @@ class TrainingText:
         self.records = list(map(Data.of, names, texts, strict=True))
         sentences = [words for source in sources for words in source]
         saved = resumed_file(VOCABULARY, Vocabulary)
+        saved = earlier.read(VOCABULARY, Vocabulary) if earlier else saved
         self.vocabulary = saved or Vocabulary.by_dispersion(sentences, settings.vocabulary)
         self.sources, self.dev = sources, [pool[at] for at in sorted(dev)]
 

@@ -33,6 +33,7 @@ from groundtree.engine.surprisal.language import Floats, Trace
 from groundtree.engine.surprisal.options import SurprisalOptions
 from groundtree.engine.surprisal.spelling import spelling_model
 from groundtree.engine.training.neural import NeuralModel, NeuralTrainer
+from groundtree.engine.training.warm_start import copy_weights, earlier_run
 
 Ids = Sequence[int]
 Memory = tuple[Tensor, ...]  # of the words read so far; the second axis of each is the sentence
@@ -103,13 +104,15 @@ class NeuralLM(EmbeddingNetwork):
 
 
 class NeuralLMTrainer(NeuralTrainer[NeuralLMSettings, NeuralLM]):
+    model: str
     network_type: Callable[[Any, Vocabulary], NeuralLM]
 
     def __init__(
         self, settings: NeuralLMSettings, data: Sequence[str], seed: int, device: str
     ) -> None:
         super().__init__(settings, seed, device)
-        text = TrainingText(data, settings)
+        earlier = earlier_run(settings.start_from, self.model) if settings.start_from else None
+        text = TrainingText(data, settings, earlier)
         self.records, self.notes, encode = (
             text.records,
             text.notes,
@@ -121,6 +124,8 @@ class NeuralLMTrainer(NeuralTrainer[NeuralLMSettings, NeuralLM]):
         counts = self.network.count_tokens(chain(*self.sources))
         counts[self.network.boundary] = sum(map(len, self.sources))
         self.network.start_at_frequencies(counts)
+        if earlier:
+            copy_weights(earlier, self.network, {})
         lengths = [[len(ids) + 1 for ids in source] for source in self.sources]
         self.sampler = BucketSampler(lengths, settings.shares, settings.batch_size, seed, pool=4)
 

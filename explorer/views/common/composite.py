@@ -11,7 +11,7 @@ from PySide6.QtGui import QTransform
 from groundtree.engine.results.composite import Film, SideBySide
 from groundtree.engine.results.style import printed_style
 from groundtree.explorer.drawing import fonts
-from groundtree.explorer.drawing.canvas import Action, Canvas, Link, Spot
+from groundtree.explorer.drawing.canvas import Action, Canvas, Choose, Link, Move, Spot
 from groundtree.explorer.drawing.fonts import BOLD, SMALL_BOLD
 from groundtree.explorer.views import View, view_of
 from groundtree.explorer.views.common.curves import Y_TITLE, PlotView
@@ -184,20 +184,30 @@ class SideBySideView(View[SideBySide]):
         if height and printed_style.get() is None:
             options = sorted({math.ceil(count / rows) for rows in range(1, count + 1)})
             fit, best = max((min(self._arrange(n, width, height), _LARGEST), n) for n in options)
-            columns = best if fit >= _SMALLEST else columns
+            # If they must be scrolled through, two parts are still best seen side by side.
+            narrowest = self.least_width * _SMALLEST + self.gap
+            columns = (
+                best if fit >= _SMALLEST else 2 if count == 2 <= width / narrowest else columns
+            )
         self._arrange(columns, width, height)
         return self.size
 
     def paint(self, canvas: Canvas, step: int) -> None:
-        for view, lines, (corner, title, size, scale) in zip(
-            self.views, self.titles, self.places, strict=True
+        for name, view, lines, (corner, title, size, scale) in zip(
+            self.result.parts, self.views, self.titles, self.places, strict=True
         ):
             for row, line in enumerate(lines):
                 canvas.text(
                     corner.x(), corner.y() + (row + 0.5) * _TITLE_LINE, line, self.title_style
                 )
             shown = step if self.result.steps else view.result.steps
+            first = len(canvas.spots)
             _paint_inside(canvas, view, shown, size, corner + QPointF(0, title), scale)
+            if name == self.result.rival:  # moves and choices would act on the other model
+                canvas.spots[first:] = (
+                    replace(spot, action=None) if isinstance(spot.action, Move | Choose) else spot
+                    for spot in canvas.spots[first:]
+                )
 
     def focus(self, step: int) -> QRectF | None:
         first, (corner, title, _, scale) = self.views[0], self.places[0]

@@ -20,8 +20,8 @@ import torch
 from torch import Tensor, nn
 
 from groundtree.engine.corpora.read_log import log_omitted
-from groundtree.engine.errors import InputError, counted, quote, some
-from groundtree.engine.events import Event, Inspected, Listed, Metrics, Note, Report
+from groundtree.engine.errors import InputError, Refusal, counted, quote, some
+from groundtree.engine.events import Event, Inspected, Listed, Metrics, Note, Report, Verdict
 from groundtree.engine.labs.grounding import scoring
 from groundtree.engine.labs.grounding.cielab import Colours, hex_of, lab_of
 from groundtree.engine.labs.grounding.data.colour_names import (
@@ -41,6 +41,7 @@ from groundtree.engine.results.composite import Film
 from groundtree.engine.results.requests import Request
 from groundtree.engine.runs.folder import Data, Run
 from groundtree.engine.tasks.streaming import stream_csv
+from groundtree.engine.tasks.word_list import word_list
 from groundtree.engine.training.dependencies import resumed_run
 from groundtree.engine.training.neural import NeuralModel, NeuralTrainer
 
@@ -195,7 +196,10 @@ class ColourComposer(NeuralModel[ColourSettings, ColourNetwork]):
             raise InputError(f"a colour's name has at most {_MAX_WORDS} words")
         if unknown := [word for word in words if word not in known.all]:
             nearest = ", ".join(difflib.get_close_matches(unknown[0][:40], known.all[1:], 3, 0))
-            raise InputError(f"unknown word {quote(unknown[0])}; the nearest are {nearest}")
+            raise Refusal(
+                f"unknown word {quote(unknown[0])}; the nearest are {nearest}",
+                {"others": word_list(known.all[1:], "The words that it knows")},
+            )
         path = tuple(self._colour(*words[start:]) for start in reversed(range(len(words))))
         basic = [word for word in _BASIC if word in known.heads] or known.heads[:10]
         fields = tuple(
@@ -214,7 +218,8 @@ class ColourComposer(NeuralModel[ColourSettings, ColourNetwork]):
         parts = [end.hex, "L* {:.0f}, a* {:.0f}, b* {:.0f}".format(*end.lab).replace("-", "−")]
         if target:
             parts.append(f"ΔE {math.dist(end.lab, target.lab):.1f} from {target.hex}")
-        return Inspected(results, scoring.summary(parts, rival), query.text, answer=end.hex)
+        summary, verdict = scoring.summary(parts, rival), Verdict(end.hex, "plain", parts[-1])
+        return Inspected(results, summary, query.text, answer=end.hex, verdict=verdict)
 
     def _rows(self, names: Sequence[ColourName], paths: Colours) -> Iterator[Row]:
         for (name, rgb, _), lab in zip(names, paths[:, -1], strict=True):

@@ -33,6 +33,7 @@ class LSTMLM(NeuralLM):
 
 
 class LSTMLMTrainer(NeuralLMTrainer):
+    model = "lstm-lm"
     network_type = LSTMLM
 
 

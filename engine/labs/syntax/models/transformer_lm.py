@@ -100,6 +100,7 @@ class TransformerLM(NeuralLM):
 
 
 class TransformerLMTrainer(NeuralLMTrainer):
+    model = "transformer-lm"
     network_type = TransformerLM
 
 
