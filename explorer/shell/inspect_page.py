@@ -4,12 +4,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import get_args
 
+from PySide6.QtCore import QEvent
+
 from groundtree.engine.catalog import Lab, Slot, specs
 from groundtree.engine.errors import quote
 from groundtree.engine.model import Query
 from groundtree.engine.results import Result
 from groundtree.engine.runs.folder import Run
 from groundtree.engine.workspaces.workspace import Panel, Scene
+from groundtree.explorer.shell import theme
 from groundtree.explorer.shell.answer_bar import AnswerBar
 from groundtree.explorer.shell.input_bar import InputBar
 from groundtree.explorer.shell.inspection import Answered, Inspection
@@ -18,6 +21,8 @@ from groundtree.explorer.shell.page import PanelPage
 from groundtree.explorer.shell.panel import ResultPanel, tabs_of
 from groundtree.explorer.shell.timeline import Timeline
 from groundtree.explorer.shell.widgets import ElidedLabel, Message, column, split
+
+_LEAST_STRIP = 104
 
 
 def _name(model: str) -> str:
@@ -71,7 +76,7 @@ class InspectPage(PanelPage):
         left = split({main: 100 - lab.strip_share, strip: lab.strip_share}, across=False)
         self.right = split({side: 4, lower: 6}, across=False)
         panels = split({left: 66, self.right: 34}, across=True)
-        strip.setMinimumHeight(104)
+        self._size_strip()
         self.splitters = left, self.right, panels
         self.notes = Message()
         refusal = column(self.message, self.offer, self.dimmed, gap=2)
@@ -80,6 +85,13 @@ class InspectPage(PanelPage):
         self.input.submitted.connect(self._leave_input)
         inspection.answered.connect(self.refresh)
         self.refresh()
+
+    def _size_strip(self) -> None:
+        self.slots["strip"].setMinimumHeight(round(_LEAST_STRIP * theme.magnification()))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:  # as when presenting begins or ends
+            self._size_strip()
 
     def scene(self, lab: str) -> Scene:
         inspection = self.inspection

@@ -5,6 +5,7 @@ A page's commands run in order, in a folder of small files that have the names t
 - One that needs a network, a cluster or a plug-in is parsed and never run, nor is one that needs
   what it would make. The commands on the models' cards are only parsed too.
 - Those that need a corpus run last, and are skipped without one. The rest get no data folder.
+- A figure that a page shows must be the one that its command makes.
 - Jobs are shrunk in one way: see SMALL.
 """
 
@@ -14,9 +15,11 @@ import shlex
 import shutil
 from pathlib import Path
 
+import pictures
 import pytest
 import typer
 from markdown_it import MarkdownIt
+from PIL import Image, ImageChops, ImageStat
 
 from groundtree import engine
 from groundtree.engine import catalog
@@ -165,6 +168,7 @@ def scratch(qapp, tmp_path, monkeypatch):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text, "utf-8")
     shutil.copy(ROOT / "tests/data/workspace-format-1.groundtree", tmp_path / "paper.groundtree")
+    pictures.write_inputs(tmp_path)
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("GROUNDTREE_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
@@ -196,6 +200,12 @@ def test_the_commands_run(page, scratch, monkeypatch, capsys, request):
     with monkeypatch.context() as patch:
         patch.setenv("GROUNDTREE_DATA", str(Path("no-data").absolute()))
         run(offline, capsys)
+    for link in (link for link in links_on(page) if link.startswith("figures/")):
+        made, shown = (
+            Image.open(path).convert("L") for path in (Path(link).name, page.parent / link)
+        )
+        assert made.size == shown.size, f"{link}: run scripts/pictures.py"
+        assert ImageStat.Stat(ImageChops.difference(made, shown)).mean[0] < 2, link
     if on_corpora:
         request.getfixturevalue("data")
         run(on_corpora, capsys)

@@ -66,8 +66,10 @@ def test_pdf_svg_and_png_show_the_same(results, name, tmp_path):
     assert png.width() == pytest.approx(16 / 2.54 * 300, abs=1)
     svg = QImage(png.size(), QImage.Format.Format_RGB32)
     svg.fill("black")  # the file must bring its own white background
+    # Qt's renderer takes one font, not a list, and ignores the embedded one.
+    source = re.sub(rb'(font-family="[^,"]*)[^"]*', rb"\1", (tmp_path / "figure.svg").read_bytes())
     with QPainter(svg) as painter:
-        QSvgRenderer(str(tmp_path / "figure.svg")).render(painter)
+        QSvgRenderer(source).render(painter)
     assert likeness(ink(png), pdf_ink(tmp_path / "figure.pdf", 300)) > 0.95
     assert likeness(ink(png), ink(svg)[2:-2, 2:-2]) > 0.95
 

@@ -34,6 +34,7 @@ from groundtree.explorer.export.files import image_of
 from groundtree.explorer.export.page import Page
 
 FORMAT_2 = Path(__file__).resolve().parents[1] / "data" / "workspace-format-2.groundtree"
+FORMAT_3 = FORMAT_2.with_name("workspace-format-3.groundtree")
 SUMS = Query("beam-tree", "[MAX 2 [SM 8 5 ] ]")
 OLD = Table((Column("said"),), (("earlier",),))
 
@@ -116,10 +117,21 @@ def test_bytes_that_hold_no_result_are_refused(plain):
         codec.decode(codec.encode(OLD)[:-3])
 
 
-def test_the_released_format_2_holds_every_type_and_needs_no_model(tmp_path, monkeypatch, qapp):
-    panels = workspace.read(FORMAT_2).figure.panels
-    contents = [zlib.decompress(panel.kept) for panel in panels]
-    assert [zlib.decompress(codec.encode(codec.decode(p.kept))) for p in panels] == contents
+def holds(new, old):
+    """Return whether nothing of the old data is lost or changed. There may be new fields."""
+    if isinstance(old, dict):
+        return all(name in new and holds(new[name], value) for name, value in old.items())
+    if isinstance(old, list):
+        return all(map(holds, new, old, strict=True))
+    return new == old or (new != new and old != old)
+
+
+def test_the_released_formats_hold_every_type_and_need_no_model(tmp_path, monkeypatch, qapp):
+    panels, later = (workspace.read(path).figure.panels for path in (FORMAT_2, FORMAT_3))
+    contents = [zlib.decompress(panel.kept) for panel in (*panels, *later)]
+    for panel, content in zip((*panels, *later), contents, strict=True):
+        again = zlib.decompress(codec.encode(codec.decode(panel.kept)))
+        assert holds(*map(msgspec.msgpack.decode, (again, content)))
     for module in codec._modules():
         import_module(module)
     for tag, kind in TAGGED.items():
@@ -131,6 +143,8 @@ def test_the_released_format_2_holds_every_type_and_needs_no_model(tmp_path, mon
     assert run(["figure", str(FORMAT_2), "-o", str(tmp_path / "all.pdf")]) == 0
     text = "".join(PdfReader(tmp_path / "all.pdf").pages[0].extract_text().split())
     assert all(panel.title.replace(" ", "") in text for panel in panels)
+    assert run(["figure", str(FORMAT_3), "-o", str(tmp_path / "styled.tex")]) == 0
+    assert all(word in (tmp_path / "styled.tex").read_text() for word in ("roof", "Noun phrase"))
 
 
 def test_a_long_timeline_keeps_the_frames_that_are_drawn(qapp):

@@ -64,8 +64,9 @@ def test_a_tree_is_marked_in_the_dialog_and_the_workspace_keeps_it(window, settl
     choose(pointing, "Draw an arrow from here")
     point(pointing, "node", "NP 1-3")
     dialog.style_controls.switches["tags"].click()
-    assert "The old man" in drawn(dialog.picture) and "VBD" not in drawn(dialog.picture)
+    assert "VBD" not in drawn(dialog.picture)
     dialog.style_controls.undo.click()
+    assert "JJ" not in drawn(dialog.picture)  # it is inside the triangle
     assert "VBD" in drawn(dialog.picture) and dialog.style_controls.switches["tags"].isChecked()
     dialog.format.setCurrentIndex(dialog.format.findData(".tex"))
     assert "roof" in (source := dialog.source.toPlainText()) and r"\draw" in source
@@ -75,12 +76,12 @@ def test_a_tree_is_marked_in_the_dialog_and_the_workspace_keeps_it(window, settl
     figure_command(str(tmp_path / "w.groundtree"), [tmp_path / "a.tex"])
     assert (tmp_path / "a.tex").read_text() == source
     dialog = opened(window)
-    assert "The old man" in drawn(dialog.picture)
+    assert "JJ" not in drawn(dialog.picture)
     dialog.reject()
     window.lab.inspection.ask(text="The old man left.")  # marks belong to their own sentence
     settle(window.lab.inspection)
     dialog = opened(window)
-    assert "old" in drawn(dialog.picture)
+    assert "JJ" in drawn(dialog.picture)
     dialog.reject()
 
 

@@ -46,7 +46,8 @@ def test_a_released_workspace_opens_whole(window, settle, tmp_path):
     workspace.save(opened, again := tmp_path / "again.groundtree")
     old, new = (json.loads(path.read_text(encoding="utf-8")) for path in (RELEASED, again))
     assert [panel.pop("kept") for panel in new["figure"]["panels"]] == ["", "", ""]
-    assert (old | {"format": 2}).items() <= new.items()
+    assert not any(own.pop("style") for own in (new["figure"], *new["figure"]["panels"]))
+    assert (old | {"format": workspace.FORMAT}).items() <= new.items()
     window.open(str(RELEASED))
     assert "may have changed" in window.jobs.idle.text()
     settle(window.lab.inspection)
@@ -92,7 +93,7 @@ def test_bookmarks_come_back_as_they_were_made(window, settle, qtbot, tmp_path):
     [
         (b'{"format": 1, "scenes": [{"lab"', "is damaged"),
         (b'{"format": 1, "scenes": [{"lab": 3}]}', r"scenes[0].lab"),
-        (b'{"format": 3}', "newer Groundtree"),
+        (b'{"format": 99}', "newer Groundtree"),
         (b"{}", "states no format"),
         (b'{"a":' + b"[" * 10**6, "is damaged"),
     ],
@@ -128,7 +129,7 @@ def test_a_crash_is_recovered_once_and_a_living_window_is_left_alone(tmp_path, m
     assert subprocess.call([sys.executable, "-P", "-c", KILLED, RELEASED]) == 9
     first, second, third = (WorkspaceDocument(Workspace) for _ in range(3))
     assert (first.start_autosave(), second.start_autosave()) == (
-        replace(workspace.read(RELEASED), format=2),
+        replace(workspace.read(RELEASED), format=workspace.FORMAT),
         None,
     )
     first.close()
@@ -196,6 +197,8 @@ def test_panels_move_apart_before_text_gets_too_small(qapp):
     tree = engine.inspect("rnng", "She saw the man with a telescope.")["tree"]
     placements = Placement("One"), Placement("Two", beside=True)
     figure = Figure({"a": tree, "b": tree}, width="column", placements=placements)
+    assert len(Page(replace(figure, least_text=7)).rows) == 1  # sideways, they fit
+    figure = replace(figure, style={"tree": {"layout": "aligned"}})
     assert [len(Page(replace(figure, least_text=least)).rows) for least in (0, 6)] == [1, 2]
     with pytest.raises(InputError, match=r"\(a\) One would have text of .* under the least of 12"):
         Page(replace(figure, least_text=12))

@@ -38,7 +38,7 @@ from groundtree.engine.tasks.streaming import stream_csv
 from groundtree.engine.training.devices import choose_device
 from groundtree.engine.training.neural import NeuralModel
 
-type Summarized = tuple[dict[str, Result], str]  # results by their views' names, and a summary
+type Summarized = tuple[dict[str, Result], Verdict | None]  # results by view, and the answer
 
 _COUNTERPARTS = {
     "sentence-vae": "autoencoder",
@@ -84,8 +84,8 @@ class SentenceEncoderModel[Network: SentenceEncoder](NeuralModel[Any, Network]):
         return encoders
 
     def task_results(self, query: Query, sentences: Sentences, options: Any) -> Summarized:
-        """Return the results that only this kind of encoder has."""
-        return {}, ""
+        """Return the results that only this kind of encoder has, and its answer."""
+        return {}, None
 
     @torch.no_grad()
     def inspect(self, query: Query, options: EncoderOptions, rival: Inspected | None) -> Inspected:
@@ -93,11 +93,11 @@ class SentenceEncoderModel[Network: SentenceEncoder](NeuralModel[Any, Network]):
         encoder, encoders = self.encoder(options), self.compared_encoders(query, options)
         results = inspection.similarities(encoder, sentences, word)
         results["neighbours"] = inspection.neighbours(encoders, sentences[0], options)
-        task_results, summary = self.task_results(query, sentences, options)
+        task_results, verdict = self.task_results(query, sentences, options)
         results |= task_results
         _, cosine, nearest, *_ = results["neighbours"].table().rows[0]
-        verdict = Verdict(str(nearest), "plain", f"nearest, cosine {cosine:.2f}")
-        summary = summary or f"Nearest: “{nearest}”"
+        verdict = verdict or Verdict(str(nearest), "plain", f"nearest, cosine {cosine:.2f}")
+        summary = f"“{verdict.text}”: {verdict.detail}"
         if encoder.lexicon and (unknown := encoder.lexicon.unknown_words(sum(sentences, ()))):
             summary += f"  ·  Unknown: {some(unknown)}"
         middle = results["path"].steps // 2 if "path" in results else None

@@ -62,9 +62,9 @@ class StyleControls(QWidget):
             form.addRow(label(_TITLES[name], "soft"), box)
             box.setEditable(name in _TYPED)
             box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
-            box.setCompleter(None)  # type: ignore[arg-type]
             box.activated.connect(partial(self._choose, name))
             if field := box.lineEdit():
+                box.setCompleter(None)  # type: ignore[arg-type]  # or "1" would become "10"
                 field.editingFinished.connect(partial(self._choose, name))
         self.boxes["font"].view().setMinimumWidth(220)
         for name, switch in self.switches.items():

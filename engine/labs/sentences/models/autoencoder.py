@@ -22,6 +22,7 @@ from torch.nn import functional
 from groundtree.engine.corpora.labelled import Words
 from groundtree.engine.corpora.sampling import length_batches
 from groundtree.engine.errors import InputError, counted
+from groundtree.engine.events import Verdict
 from groundtree.engine.labs.sentences.data.corpus import detokenize, read_corpus
 from groundtree.engine.labs.sentences.encoder import (
     EncoderExample,
@@ -201,7 +202,7 @@ class AutoencoderModel[Network: SequenceAutoencoder[Any]](TrainableEncoderModel[
             del stages["noised"]
         lines = tuple(SentenceLine(*stage) for stage in stages.items())
         results["reconstruction"] = SentenceLists({"": lines}, "stage", shows_changes=True)
-        return results, f"Writes back “{output}”"
+        return results, Verdict(output, "plain", "written back")
 
     def sample(self, count: int, options: AutoencoderOptions, seed: int) -> list[str]:
         return list(map(detokenize, self.encoder(options).samples(count, seed)))

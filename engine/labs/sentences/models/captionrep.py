@@ -23,7 +23,7 @@ from torch.nn import functional
 from groundtree.engine.corpora.datasets import stamp
 from groundtree.engine.corpora.labelled import Words
 from groundtree.engine.errors import counted
-from groundtree.engine.events import Event
+from groundtree.engine.events import Event, Verdict
 from groundtree.engine.labs.sentences.data.captions import holds_captions
 from groundtree.engine.labs.sentences.data.corpus import detokenize
 from groundtree.engine.labs.sentences.data.images import caption_examples, thumbnail
@@ -186,8 +186,8 @@ class CaptionRepModel(TrainableEncoderModel[CaptionRep]):
             for n, x in zip(best.indices.tolist(), best.values.tolist(), strict=True)
         )
         caption = f"The nearest of {counted(len(captions), 'picture')}, with their cosines"
-        summary = f"The nearest picture is captioned “{images[0].tip}”"
-        return {"pictures": Gallery({"": images}, caption)}, summary
+        verdict = Verdict(images[0].tip, "plain", "the nearest picture's caption")
+        return {"pictures": Gallery({"": images}, caption)}, verdict
 
     def evaluate_training_task(self, data: str, options: Any, seed: int) -> Iterator[Event]:
         self._check_image_encoder()

@@ -24,6 +24,7 @@ from groundtree.engine.corpora.definitions import holds_definitions, read_defini
 from groundtree.engine.corpora.labelled import Words
 from groundtree.engine.corpora.sampling import length_batches, pad_sequences
 from groundtree.engine.errors import InputError, counted
+from groundtree.engine.events import Verdict
 from groundtree.engine.labs.sentences.encoder import (
     WORDS_IN_BATCH,
     EncoderExample,
@@ -195,4 +196,5 @@ class DictRepModel(TrainableEncoderModel[DictRep]):
         probs = next(self.encoder(options).batched_logits(sentences[:1]))[1][0].softmax(0)
         rows = top_words(self.network.inventory.answers, probs, _WORDS_SHOWN)
         bars = Bars("word", ("probability",), rows, caption=f"Of {len(probs):,} words")
-        return {"words": bars}, f"Defines {', '.join(row.label for row in rows[:3])}, …"
+        others = ", ".join(row.label for row in rows[1:3])
+        return {"words": bars}, Verdict(rows[0].label, "plain", f"the word defined; then {others}")

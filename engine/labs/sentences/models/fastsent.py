@@ -13,6 +13,7 @@ import numpy as np
 from torch import Tensor
 
 from groundtree.engine.corpora.labelled import Words
+from groundtree.engine.events import Verdict
 from groundtree.engine.labs.sentences.encoder import Examples, Sentences
 from groundtree.engine.labs.sentences.encoder_model import Summarized, TrainableEncoderModel
 from groundtree.engine.labs.sentences.inspection import top_words
@@ -82,5 +83,5 @@ class FastSentModel(TrainableEncoderModel[FastSent]):
         gains = (log_probs - prior).exp() * (prior > _LEAST_LOG_FREQUENCY)
         gains[: UNKNOWN + 1] = 0
         rows = top_words(network.lexicon.words, gains, _WORDS_SHOWN)
-        expected = ", ".join(row.label for row in rows[:4])
-        return {"expected": Bars("word", ("times as likely",), rows)}, f"Expects {expected} nearby"
+        expected = Verdict(", ".join(row.label for row in rows[:4]), "plain", "expected nearby")
+        return {"expected": Bars("word", ("times as likely",), rows)}, expected

@@ -9,6 +9,7 @@ from 0 to 1 and word dropout weakens the decoder, so that the posterior does not
 anneals linearly, adds the free bits, and encodes with a BiLSTM. A batch has B sentences.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,8 +48,11 @@ class SentenceVAEModel(AutoencoderModel[SentenceVAE]):
     def task_results(
         self, query: Query, sentences: Sentences, options: AutoencoderOptions
     ) -> Summarized:
-        results, summary = super().task_results(query, sentences, options)
+        results, verdict = super().task_results(query, sentences, options)
         network = self.encoder(options)
         features = network.features(sentences[:1])
         results["kl"] = network.bottleneck.kl_curves(features)
-        return results, f"{summary} from {network.bottleneck.kl(features).sum():.0f} nats"
+        nats = network.bottleneck.kl(features).sum()
+        return results, verdict and replace(
+            verdict, detail=f"{verdict.detail} from {nats:.0f} nats"
+        )

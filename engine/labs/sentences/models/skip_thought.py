@@ -13,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from groundtree.engine.corpora.labelled import Words
+from groundtree.engine.events import Verdict
 from groundtree.engine.labs.sentences.data.corpus import detokenize
 from groundtree.engine.labs.sentences.encoder import Examples, RecurrentEncoder, Sentences
 from groundtree.engine.labs.sentences.encoder_model import Summarized, TrainableEncoderModel
@@ -69,4 +70,6 @@ class SkipThoughtModel(TrainableEncoderModel[SkipThought]):
         before, after = (detokenize(network.lexicon.decode(ids)) for ids in outputs)
         texts = before, detokenize(sentences[0]), after
         lines = tuple(map(SentenceLine, ("before", "typed", "after"), texts, strict=True))
-        return {"story": SentenceLists({"": lines}, "place")}, f"Next: “{after}”"
+        return {"story": SentenceLists({"": lines}, "place")}, Verdict(
+            after, "plain", "the next sentence"
+        )
