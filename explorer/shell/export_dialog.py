@@ -143,7 +143,7 @@ class ExportDialog(QDialog):
                 row(None, button("Cancel", self.reject), self.save),
             )
         )
-        controls.setFixedWidth(240)
+        controls.setFixedWidth(262)
 
         self.picture, self.source = Preview(), QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.source.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))

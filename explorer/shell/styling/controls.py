@@ -79,8 +79,8 @@ class StyleControls(QWidget):
             QShortcut(keys, self).activated.connect(pressed.click)
         self.reset = button("Reset", lambda: editor.restyle(FigureStyle()))
         files = row(
-            button("Load…", self._load, "Take the choices of a style file"),
-            button("Save…", self._save, "Write a file for groundtree figure --style"),
+            button("Load style…", self._load, "Take the choices of a style file"),
+            button("Save style…", self._save, "Write a file for groundtree figure --style"),
         )
         self.setLayout(
             column(
