@@ -39,6 +39,7 @@ class ViewSpec:
     needs: str = ""  # said in place of a result that is absent
     printed: bool = True  # False for one that would only repeat another in a terminal
     leads: bool = True  # whether it comes to the front once what it needs is there
+    is_rare: bool = False  # if so, it has no tab while it has no result
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,8 @@
 """Split running text, such as a novel, into sentences."""
 
 import re
-from collections.abc import Iterator
-from itertools import dropwhile
+from collections.abc import Iterator, Sequence
+from itertools import dropwhile, pairwise
 from typing import Annotated, Literal
 
 from msgspec import Meta
@@ -91,6 +91,17 @@ def sentences_in(paragraph: str) -> Iterator[tuple[str, ...]]:
                 words = [word for word in words if word not in '"“”']
             if words:
                 yield tuple(words)
+
+
+def sentence_ends(words: Sequence[str]) -> list[int]:
+    """Return the position after each sentence among words as typed, none of which is dropped."""
+    tokens = [[t for t in tokenize(word) if t not in _QUOTES and t not in "()[]"] for word in words]
+    inner = (
+        at
+        for at, (own, following) in enumerate(pairwise(tokens), 1)
+        if own and own[-1] in _ENDS and _may_begin_sentence(following[0] if following else "a")
+    )
+    return [*inner, len(words)]
 
 
 def read_prose(text: str) -> Iterator[tuple[int, tuple[str, ...]]]:

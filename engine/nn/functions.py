@@ -1,5 +1,6 @@
 """Small operations. Torch's own dropout and softmax loss take a tenth of a small model's time."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -41,6 +42,11 @@ def gather_log_probs(logits: Tensor, picks: Tensor) -> Tensor:
     """Return the log probabilities [n] of picks [n]. It overwrites logits [n, V]."""
     picked: Tensor = _GatherLogProbs.apply(logits, picks[:, None])
     return picked[:, 0].float()
+
+
+def entropy_bits(log_probs: Tensor) -> Tensor:
+    """Return the entropy [n] of distributions that are given as log probabilities [n, V]."""
+    return torch.linalg.vecdot(log_probs.exp(), log_probs.clamp(min=-1e4)) / -math.log(2)
 
 
 def pad_stack(arrays: Sequence[np.typing.ArrayLike], fill: float = 0) -> Tensor:

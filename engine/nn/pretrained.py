@@ -55,11 +55,11 @@ def fetch(kind: str, name: str, by: str = "from_pretrained", **arguments: Any) -
     return _read(kind, name, by, folder, **arguments)
 
 
-def fetch_network(kind: str, name: str, **arguments: Any) -> Any:
+def fetch_network(
+    kind: str, name: str, dtype: torch.dtype = torch.float32, **arguments: Any
+) -> Any:
     # On a GPU, the library would otherwise download compiled kernels from the hub and run them.
-    return fetch(
-        kind, name, use_safetensors=True, use_kernels=False, dtype=torch.float32, **arguments
-    )
+    return fetch(kind, name, use_safetensors=True, use_kernels=False, dtype=dtype, **arguments)
 
 
 def _checked(name: str) -> str:

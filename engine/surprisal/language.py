@@ -8,9 +8,9 @@ model = load_language_model("lstm-lm")
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,14 +22,19 @@ from groundtree.engine.errors import InputError, quote
 from groundtree.engine.hub import HUB
 from groundtree.engine.model import load
 from groundtree.engine.runs.folder import Run
-from groundtree.engine.surprisal.options import Search
-lazy from groundtree.engine.surprisal import causal
+from groundtree.engine.settings import build
+from groundtree.engine.surprisal.options import DesignOptions, Search
+lazy from groundtree.engine.surprisal.pretrained import open_pretrained
 
 Floats = NDArray[np.float64]
 
-END = "⟨end⟩"
+# By name, with a value for each token and the end. `log_prob` is always among them.
+Measures = dict[str, Floats]
 
-_DEFAULT = Search()
+END = "⟨end⟩"
+PSEUDO = " (PLL)"  # after the name of a masked model, whose scores are pseudo-log-likelihoods
+
+_DEFAULT, _DEFAULT_OPTIONS = Search(), DesignOptions()
 
 
 class Analysis(NamedTuple):
@@ -49,6 +54,7 @@ class Trace:
     expected: NDArray[np.floating]  # [n + 1, V]: their probabilities before each token and the end
     analyses: Sequence[Sequence[Analysis]] = ()  # after each token and the end, best first
     units: NDArray[np.floating] | None = None  # [n, units]: activations after each token
+    measures: Measures = field(default_factory=dict)  # any that only this kind of model has
 
 
 @runtime_checkable
@@ -78,14 +84,35 @@ class Grammar(LanguageModel, Protocol):
         """Estimate each sentence's log probability by importance sampling from `proposal`."""
 
 
-def open_language_model(name: str, device: str = "cpu") -> LanguageModel:
+@runtime_checkable
+class Measuring(Protocol):
+    """A model that gives further measures faster than its traces would."""
+
+    def measures(
+        self, sentences: Sequence[Sentence], search: Search, *, entropy: bool
+    ) -> Iterator[dict[int, Measures]]:
+        """Yield batches as `log_probs` does. `entropy` is in bits, before each token."""
+
+
+def is_masked(model: LanguageModel) -> bool:
+    return bool(getattr(model, "is_masked", False))
+
+
+def reads_running_text(model: LanguageModel) -> bool:
+    """Return whether it was trained on documents, and not on one sentence at a time."""
+    return bool(getattr(model, "reads_running_text", False))
+
+
+def open_language_model(
+    name: str, device: str = "cpu", options: DesignOptions = _DEFAULT_OPTIONS
+) -> LanguageModel:
     """Open a model's id, a run folder, a Hugging Face model's folder, or `hf:` and its name.
 
     Only the prefix leads to a download, and only if the current command permits that one.
     """
     folder = Path(name).expanduser()
     if name.startswith(HUB) or (name not in catalog.specs() and (folder / "config.json").is_file()):
-        return causal.load_causal(name.removeprefix(HUB), device)
+        return open_pretrained(name.removeprefix(HUB), device, options)
     if name not in catalog.specs() and not folder.is_dir():
         raise InputError(
             f"{quote(name)} is neither a model, such as lstm-lm or rnng, nor a folder; "
@@ -96,10 +123,13 @@ def open_language_model(name: str, device: str = "cpu") -> LanguageModel:
     return model
 
 
-def load_language_model(name: str, device: str = "cpu") -> LanguageModel:
-    """Open a model that the caller names, downloading it first if it is `hf:NAME`."""
+def load_language_model(name: str, device: str = "cpu", **options: Any) -> LanguageModel:
+    """Open a model that the caller names, downloading it first if it is `hf:NAME`.
+
+    A pretrained model takes the options `word_boundary` and `precision`.
+    """
     with hub.permitting(name):
-        return open_language_model(name, device)
+        return open_language_model(name, device, build(DesignOptions, options))
 
 
 def score(
@@ -112,8 +142,21 @@ def score(
     return [by_position[at] for at in range(len(sentences))]
 
 
+def log_probs_in(batch: dict[int, Measures]) -> dict[int, Floats]:
+    return {at: measures["log_prob"] for at, measures in batch.items()}
+
+
 def bits(log_probs: Floats) -> Floats:
     return np.maximum(log_probs / -math.log(2), 0.0)  # rounding can put a certain word below zero
+
+
+def entropy_of(probs: NDArray[np.floating]) -> Floats:
+    """Return the entropy in bits of each row, once it sums to one. A row of zeros has none."""
+    totals = probs.sum(axis=1, dtype=np.float64)
+    totals[totals == 0] = np.nan
+    weighted = np.vecdot(probs, np.log2(probs.clip(min=1e-30)))
+    entropies: Floats = np.maximum(np.log2(totals) - weighted / totals, 0)
+    return entropies
 
 
 def unknown_classes(model: LanguageModel, tokens: Sequence[str]) -> tuple[str, ...]:
@@ -127,6 +170,8 @@ def unknown_words(tokens: Sequence[str], classes: Sequence[str]) -> list[str]:
 
 def known_tokens(model: LanguageModel) -> frozenset[str] | None:
     """Return what must be equal for models' scores to compare; None if it can spell any word."""
+    if is_masked(model):
+        return frozenset([PSEUDO])
     vocabulary = model.vocabulary
     return frozenset(vocabulary.tokens) if vocabulary and not vocabulary.is_open else None
 

@@ -7,9 +7,17 @@ from msgspec import Meta
 
 from groundtree.engine.corpora.prose import Layout
 from groundtree.engine.settings import CORPUS, LAYOUT, Shown, Situation
+from groundtree.engine.surprisal.reading.options import ReadingOptions
 from groundtree.engine.tasks.parse_scoring.options import MaxLength
 
-_OF_FILES = CORPUS, "conditions", "regions", "pairs"  # where a file of stimuli is summarised
+_OF_FILES = (
+    CORPUS,
+    "conditions",
+    "regions",
+    "pairs",
+    "effects",
+    "suites",
+)  # where a file of stimuli is summarised
 
 
 def _may_parse(now: Situation) -> bool:
@@ -54,7 +62,7 @@ class Search:
 
 
 @dataclass(frozen=True)
-class DesignOptions:
+class DesignOptions(ReadingOptions):
     """Options for reading and summarising a file of stimuli."""
 
     beside: Beside = "auto"
@@ -92,6 +100,30 @@ class DesignOptions:
         Meta(description="Words are as typed, between spaces; tokens split off n't and commas"),
         Shown(acts=("predict",)),  # that command, which the window does not have
     ] = "words"
+    measures: Annotated[
+        str,
+        Meta(description="Columns to add to surprisal, between commas; or all, or none"),
+        Shown(acts=("predict",)),
+    ] = "all"
+    prediction: Annotated[
+        str,
+        Meta(description="What should hold of each item, as in (5;%ambiguous%) > (5;%plain%)"),
+        Shown(empty="none", rare=True, acts=_OF_FILES),
+    ] = ""
+    word_boundary: Annotated[
+        Literal["corrected", "plain"],
+        Meta(description="plain sums a pretrained model's pieces, with the space before the word"),
+        Shown(
+            "Pretrained models' spaces",
+            words={"corrected": "End a word", "plain": "Begin a word"},
+            rare=True,
+        ),
+    ] = "corrected"
+    precision: Annotated[
+        Literal["auto", "full", "half"],
+        Meta(description="Of a pretrained model. auto is half if it has over a billion weights"),
+        Shown("Pretrained models' precision", rare=True),
+    ] = "auto"
 
 
 def design_of(options: DesignOptions) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from groundtree.engine.results import Cell, Column, Result, Row, Series, Table
 from groundtree.engine.results.composite import SideBySide
 from groundtree.engine.results.curves import Means
 from groundtree.engine.surprisal.design import Design, levels
-from groundtree.engine.surprisal.language import Floats, LanguageModel
+from groundtree.engine.surprisal.language import Floats, LanguageModel, is_masked
 from groundtree.engine.surprisal.statistics import (
     Interval,
     by_item,
@@ -53,8 +53,9 @@ def vocabulary_warning(models: Sequence[NamedModel]) -> str:
     """Return what must be said of models whose vocabulary is not the first's, if there are any."""
     if not (others := " and ".join(model.name for model in models if not model.is_comparable)):
         return ""
+    what = "kind of score" if any(is_masked(own.model) for own in models) else "vocabulary"
     return (
-        f"{models[0].name} has another vocabulary than {others}, so only differences within "
+        f"{models[0].name} has another {what} than {others}, so only differences within "
         "a model compare, and not the models' bits or perplexities"
     )
 
@@ -265,7 +266,9 @@ class StimulusSummary:
             "bits_per_word": float(np.nanmean(words)) if is_defined else None,
             "unknown_rate": sum(bool(x) for row in model.unknown_classes for x in row) / tokens,
         }
-        if not model.is_comparable:
+        if is_masked(model.model):
+            metrics |= {"scores": "pseudo-log-likelihood", "perplexity": None}
+        elif not model.is_comparable:
             metrics["perplexity_withheld"] = "another vocabulary; evaluate it alone"
         elif not has_same_ends:
             metrics["perplexity_withheld"] = "only one model ends sentences; see bits_per_word"

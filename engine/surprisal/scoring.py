@@ -5,16 +5,18 @@ from dataclasses import replace
 from itertools import batched, chain
 
 from groundtree.engine.corpora.minimal_pairs import read_stimuli
-from groundtree.engine.corpora.stimuli import Sentence, Stimuli, Stimulus
-from groundtree.engine.errors import some
-from groundtree.engine.events import Event, Listed, Note, Output, Progress, Scored
+from groundtree.engine.corpora.reading_times import holds_reading_times
+from groundtree.engine.corpora.stimuli import Sentence, Stimuli
+from groundtree.engine.events import Event, Listed, Note, Progress, Scored
 from groundtree.engine.results import Cell, Column, Row
 from groundtree.engine.surprisal.design import Design, comma_separated
 from groundtree.engine.surprisal.language import (
+    PSEUDO,
     Floats,
     Grammar,
     LanguageModel,
     bits,
+    is_masked,
     known_tokens,
     label_of,
     open_language_model,
@@ -22,26 +24,18 @@ from groundtree.engine.surprisal.language import (
     unknown_words,
 )
 from groundtree.engine.surprisal.options import SurprisalOptions
+from groundtree.engine.surprisal.prediction import predicting, rounded
+from groundtree.engine.surprisal.reading import commands as reading
 from groundtree.engine.surprisal.report import (
     NamedModel,
     StimulusScores,
     StimulusSummary,
-    total_bits,
     vocabulary_warning,
 )
 from groundtree.engine.tasks.streaming import ROWS_IN_EVENT, stream_listing
 
 SHIPPED = ("lstm-lm", "rnng", "ngram", "transformer-lm")  # each keeps its place here as its colour
 _MAX_ITEM_SENTENCES = 6
-
-_SENTENCES_IN_CHUNK = 1000
-_SENTENCE_COLUMNS = "sentence_id", "model", "beam"
-_WORD_COLUMNS = "region", "position", "word", "surprisal", "unknown", "read_as"
-
-
-def _rounded(value: float) -> Cell:
-    """Return a score for a table, where an undefined one is empty and never 0."""
-    return round(value, 4) if value == value else None
 
 
 class Scorer:
@@ -63,12 +57,13 @@ class Scorer:
         requested = (defaults if other == "auto" else [other] for other in names)
         for other in (*chain.from_iterable(requested), compared):
             if other not in (name, "none", ""):
-                self._add(other, open_language_model(other, device))
+                self._add(other, open_language_model(other, device, options))
 
     def _add(self, name: str, model: LanguageModel) -> None:
         if any(model is entry.model for entry in self.models):
             return
-        label, others = label_of(name), sum(m.style >= len(SHIPPED) for m in self.models)
+        label = label_of(name) + PSEUDO * is_masked(model)
+        others = sum(m.style >= len(SHIPPED) for m in self.models)
         style = SHIPPED.index(name) if name in SHIPPED else len(SHIPPED) + others
         while label in (entry.name for entry in self.models):
             label += "′"
@@ -108,48 +103,10 @@ class Scorer:
             scores.append(StimulusScores(**vars(entry), bits=ordered, unknown_classes=classes))
         return scores
 
-    def _word_rows(
-        self, stimulus: Stimulus, scores: StimulusScores, at: int
-    ) -> Iterator[tuple[dict[str, str], Row]]:
-        tokens, classes = stimulus.sentence.tokens, scores.unknown_classes[at]
-        words = stimulus.words()
-        if self.options.rows == "tokens":
-            words = [(r, tokens[t], range(t, t + 1)) for r, _, span in words for t in span]
-        for position, (region, word, span) in enumerate(words, 1):
-            surprisal = _rounded(total_bits(scores.bits[at][span.start : span.stop]))
-            is_unknown = int(any(classes[t] for t in span))
-            read_as = " ".join(classes[t] or tokens[t] for t in span)
-            yield dict(region.cells), (region.name, position, word, surprisal, is_unknown, read_as)
-
     def predict(self, data: str) -> Iterator[Event]:
-        stimuli = self.read(data)
-        Design.of(stimuli, self.options)  # to check the options, and say which columns are which
-        yield from map(Note, filter(None, [*stimuli.notes, self.warning]))
-        given, unknown = stimuli.columns, dict[str, None]()
-        rows, added = stimuli.rows, _SENTENCE_COLUMNS + _WORD_COLUMNS
-        regions = [region for row in rows for region in row.regions]
-        is_given = all(region.name == region.cells.get("region") for region in regions)
-        adds_region = not is_given and any(region.name for region in regions)
-        applies = {"beam": any(entry.beam for entry in self.models), "region": adds_region}
-        kept = [at for at, name in enumerate(added) if applies.get(name, True)]
-        # The user's columns keep their names, except for the two that scripts count on.
-        names = [f"input_{name}" if name in ("word", "surprisal") else name for name in given]
-        names += [f"word_{added[at]}" if added[at] in names else added[at] for at in kept]
-        for start in range(0, len(rows), _SENTENCES_IN_CHUNK):
-            chunk, lines = rows[start : start + _SENTENCES_IN_CHUNK], list[Row]()
-            by_model = yield from self.scoring([row.sentence for row in chunk], start, len(rows))
-            for at, stimulus in enumerate(chunk):
-                for scores in by_model:
-                    words = unknown_words(stimulus.sentence.tokens, scores.unknown_classes[at])
-                    unknown |= dict.fromkeys(words)
-                    for cells, values in self._word_rows(stimulus, scores, at):
-                        row = (start + at + 1, scores.name, scores.beam, *values)
-                        lines.append((*(cells.get(c, "") for c in given), *(row[i] for i in kept)))
-            yield Output.csv(tuple(map(Column, names)), tuple(lines), heading=not start)
-        if unknown:
-            yield Note(
-                f"unknown words, scored by their spelling and flagged: {some(list(unknown))}"
-            )
+        if holds_reading_times(data):
+            return reading.predicting(self.models, data, self.options)
+        return predicting(self.models, self.read(data), self.options)
 
     def design(self, data: str, seed: int) -> tuple[Design, list[str]]:
         stimuli = self.read(data, seed)
@@ -165,6 +122,9 @@ class Scorer:
 
     def evaluate(self, data: str, seed: int) -> Iterator[Event]:
         yield Progress(0, 0, "reading the data")
+        if holds_reading_times(data):
+            yield from reading.evaluating(self.models, data, self.options, seed)
+            return
         design, notes = self.design(data, seed)
         yield from map(Note, notes)
         listing = _Listing(design, [entry.name for entry in self.models])
@@ -214,10 +174,10 @@ class _Listing:
 
     def scored(self, summary: StimulusSummary) -> Iterator[Scored]:
         first, pairs = summary.surprisals[self.models[0]], self.design.pairs
-        margins = {at: _rounded(first[b] - first[g]) for g, b in pairs for at in (g, b)}
+        margins = {at: rounded(first[b] - first[g]) for g, b in pairs for at in (g, b)}
 
         def row(at: int) -> Row:
-            numbers = [_rounded(values[at]) for values in summary.surprisals.values()]
+            numbers = [rounded(values[at]) for values in summary.surprisals.values()]
             classes = zip(*(model.unknown_classes[at] for model in summary.scores), strict=True)
             tokens = self.design.stimuli[at].sentence.tokens
             unknown = " ".join(unknown_words(tokens, list(map("".join, classes))))

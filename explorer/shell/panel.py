@@ -49,7 +49,8 @@ def tabs_of(inspection: Inspection, slot: str, *, keeps_last: bool = False) -> l
     """Return a slot's tabs. After a refusal they can keep the last result, and what would help."""
     found = inspection.found
     views = *inspection.spec.views, *(rival_views(inspection.query, found) if found else ())
-    return [_tab(inspection, view, keeps_last) for view in views if view.slot == slot]
+    tabs = ((view, _tab(inspection, view, keeps_last)) for view in views if view.slot == slot)
+    return [tab for view, tab in tabs if tab.result or tab.earlier or not view.is_rare]
 
 
 class ResultPanel(QFrame):

@@ -14,6 +14,7 @@ words alone gives each arrival an upper bound. Only those that can then reach th
 whole softmax, so every score that is returned is exact.
 """
 
+import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from groundtree.engine.labs.parsing.settings import ParsingOptions
 from groundtree.engine.labs.parsing.stacks import Stacks
 from groundtree.engine.labs.parsing.transitions import REDUCE, WORD, Ints
 from groundtree.engine.nn.functions import gather_log_probs
+from groundtree.engine.surprisal.prefixes import PrefixTree
 lazy from groundtree.engine.labs.parsing.models.rnng import RNNG  # for annotations only
 
 Floats = NDArray[np.float64]
@@ -49,6 +51,15 @@ class _Arrivals(NamedTuple):
     queries: Tensor  # [n, d], for the softmax
 
 
+class Beams(NamedTuple):
+    """The hypotheses after some number of words, of all the sentences that have that many."""
+
+    nodes: Ints
+    scores: Floats
+    structure: Floats  # the scores without the choice of the last word
+    effort: Ints  # for each sentence, the actions that were tried on the way to that word
+
+
 def _top_k(sentences: Ints, scores: Floats, count: int) -> tuple[Ints, Ints]:
     """Return the indices of each sentence's `count` highest scores, and their ranks from 0."""
     order = np.argsort(sentences * 1e6 - scores)  # one sort key: no score is anywhere near -1e6
@@ -63,6 +74,8 @@ class _BeamSearch:
         ids = np.concatenate(sentences)
         self.tokens = network.tokens_of(ids)
         self.lengths = np.array([len(sentence) for sentence in sentences])
+        # A discriminative model sees the words to come, so no prefix is the same to it.
+        self.paths = PrefixTree(sentences).paths if network.generative else []
         self.stacks = Stacks(network, ids, self.lengths)
         self.output_weights = network.tables()[1]
         self.frequent = slice(first := len(network.vocabulary.classes), first + _FREQUENT)
@@ -87,12 +100,13 @@ class _BeamSearch:
         cutoffs[sentences[last]] = scores[last]
         return cutoffs
 
-    def _best(self, rounds: list[_Arrivals]) -> tuple[Ints, Floats]:
-        """Return the word beam, with exact scores."""
+    def _best(self, rounds: list[_Arrivals]) -> tuple[Ints, Floats, Floats]:
+        """Return the word beam, with exact scores, and those scores without the word."""
         nodes, scores, bounds = (
             np.concatenate(part) for part in list(zip(*rounds, strict=True))[:3]
         )
         network, sentences = self.network, self.stacks.nodes["sentence"][nodes]
+        structure = scores - bounds
         if network.generative:
             queries = torch.cat([arrivals.queries for arrivals in rounds if len(arrivals.nodes)])
             is_exact = np.zeros(len(nodes), dtype=bool)
@@ -107,12 +121,12 @@ class _BeamSearch:
                 cutoffs = self._cutoffs(sentences[is_exact], scores[is_exact])
                 rows = np.flatnonzero(~is_exact & (scores > cutoffs[sentences]))
         chosen = _top_k(sentences, scores, self.options.word_beam)[0]
-        return nodes[chosen], scores[chosen]
+        return nodes[chosen], scores[chosen], structure[chosen]
 
-    def next_word(self, nodes: Ints, scores: Floats) -> tuple[Ints, Floats]:
+    def _extend(self, nodes: Ints, scores: Floats) -> Beams:
         """Extend the hypotheses up to the next word, and return the best ones after it."""
         stacks, options, rounds = self.stacks, self.options, list[_Arrivals]()
-        arrived_in, arrived_scores = nodes[:0], scores[:0]
+        arrived_in, arrived_scores, effort = nodes[:0], scores[:0], np.zeros_like(self.lengths)
         # For each sentence: the word's highest log probability so far, and the score below which
         # a hypothesis is pruned.
         best_word, threshold = np.full((2, len(self.lengths)), -np.inf)
@@ -140,12 +154,36 @@ class _BeamSearch:
             is_active = (action != WORD) & (scores > threshold[sentence[row]])
             if not is_active.any():
                 break
+            effort += np.bincount(sentence[row[is_active]], minlength=len(effort))
             nodes = stacks.advance(nodes[row[is_active]], action[is_active])
             scores = scores[is_active]
-        nodes, scores = self._best(rounds)
+        nodes, scores, structure = self._best(rounds)
         survivors = stacks.advance(nodes, np.full_like(nodes, WORD))
         stacks.keep_only(survivors)
-        return survivors, scores
+        effort += np.bincount(arrived_in, minlength=len(effort))
+        return Beams(survivors, scores, structure, effort)
+
+    def next_word(self, nodes: Ints, scores: Floats, position: int) -> Beams:
+        """Search once for the sentences that agree up to this word, and copy it to the others."""
+        sentence, leader = self.stacks.nodes["sentence"][nodes], np.arange(len(self.lengths))
+        first_with: dict[int, int] = {}
+        for own in np.unique(sentence).tolist() if self.paths else ():
+            leader[own] = first_with.setdefault(self.paths[own][position], own)
+        is_searched = leader[sentence] == sentence
+        found = self._extend(nodes[is_searched], scores[is_searched])
+        if is_searched.all():
+            return found
+        followers = np.unique(sentence[~is_searched])
+        which, rows = np.nonzero(
+            leader[followers, None] == self.stacks.nodes["sentence"][found.nodes]
+        )
+        copies = self.stacks.copy_to(found.nodes[rows], followers[which])
+        return Beams(
+            np.concatenate([found.nodes, copies]),
+            np.concatenate([found.scores, found.scores[rows]]),
+            np.concatenate([found.structure, found.structure[rows]]),
+            found.effort[leader],
+        )
 
     def finish(self, nodes: Ints, scores: Floats) -> list[list[Parse]]:
         """Close every open phrase, the only legal continuation after the last word."""
@@ -160,13 +198,6 @@ class _BeamSearch:
         return parses
 
 
-class Beams(NamedTuple):
-    """The hypotheses after some number of words, of all the sentences that have that many."""
-
-    nodes: Ints
-    scores: Floats
-
-
 @torch.inference_mode()
 def search_by_word(
     network: RNNG,
@@ -177,16 +208,18 @@ def search_by_word(
     """Return the beams at the start and after each word, and each sentence's complete parses."""
     search = _BeamSearch(network, sentences, options)
     nodes, scores = search.stacks.start(forced), np.zeros(len(sentences))
-    beams, done_nodes, done_scores = [], [], []
-    while True:
-        beams.append(Beams(nodes, scores))
+    beams = [Beams(nodes, scores, scores, np.zeros_like(search.lengths))]
+    done_nodes, done_scores = [], []
+    for position in itertools.count(forced.count(WORD)):
+        nodes, scores, *_ = beams[-1]
         is_active = search.stacks.constraints(nodes)[2] > 0
         done_nodes.append(nodes[~is_active])
         done_scores.append(scores[~is_active])
         if not is_active.any():
-            parses = search.finish(np.concatenate(done_nodes), np.concatenate(done_scores))
-            return search.stacks, beams, parses
-        nodes, scores = search.next_word(nodes[is_active], scores[is_active])
+            break
+        beams.append(search.next_word(nodes[is_active], scores[is_active], position))
+    parses = search.finish(np.concatenate(done_nodes), np.concatenate(done_scores))
+    return search.stacks, beams, parses
 
 
 def beam_search(

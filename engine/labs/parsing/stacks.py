@@ -73,6 +73,15 @@ class Stacks:
             survivors = self.nodes["previous"][survivors]
         self.free = np.flatnonzero(~self.is_kept)
 
+    def copy_to(self, nodes: Ints, sentences: Ints) -> Ints:
+        """Return copies of kept hypotheses, for other sentences that begin with the same words."""
+        created = self._allocate(len(nodes))
+        self.nodes[created], self.is_kept[created] = self.nodes[nodes], True
+        self.nodes["sentence"][created] = sentences
+        rows, sources = map(self.network.on_device, (created, nodes))
+        self.items[rows], self.states[rows] = self.items[sources], self.states[sources]
+        return created
+
     def constraints(self, nodes: Ints) -> tuple[Ints, Bools, Ints]:
         """Return the open phrases, whether one was just opened, and the words left."""
         state = self.nodes[nodes]
@@ -115,6 +124,7 @@ class Stacks:
         below = np.where(reduces, self.nodes["below"][before["opener"]], nodes)
         after = self.nodes[below]
         after["action"], after["previous"], after["below"] = actions, nodes, below
+        after["sentence"] = before["sentence"]  # what lies below may be shared with another
         after["opener"] = np.where(opens, created, after["opener"])
         after["width"] = np.where(opens, 0, after["width"] + 1)
         after["unclosed"] += opens

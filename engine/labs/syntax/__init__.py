@@ -24,6 +24,7 @@ lazy from groundtree.engine.labs.syntax.models.transformer_lm import Transformer
 
 _GENERATED = "agreement-pairs"
 _FILE = "a file of stimuli as the input, such as stimuli.csv,"
+_TIMES = "a table of reading times as the input"
 
 _SURPRISAL_VIEWS = (
     ViewSpec(
@@ -50,6 +51,15 @@ _SURPRISAL_VIEWS = (
         printed=False,
     ),
     ViewSpec(
+        "measures",
+        "Measures",
+        "main",
+        "The entropy of what comes next, before each token, and how much the token reduces it. For "
+        "the RNNG, the nodes that its best parse opens and closes, the actions that its search "
+        "tries, and the part of the surprisal that is owed to structure.",
+        printed=False,
+    ),
+    ViewSpec(
         "conditions",
         "Conditions",
         "main",
@@ -69,6 +79,43 @@ _SURPRISAL_VIEWS = (
         "main",
         "How often the grammatical sentence of a minimal pair is the less surprising.",
         needs=f"{_FILE} with grammatical and ungrammatical conditions",
+    ),
+    *(
+        ViewSpec(name, title, "main", description, needs, is_rare=True)
+        for name, title, description, needs in (
+            (
+                "effects",
+                "Effects",
+                "The main effects and interactions of the factors, with 95% intervals over items.",
+                f"{_FILE} and several columns as its conditions",
+            ),
+            (
+                "suites",
+                "Suites",
+                "The share of items of which every prediction holds, by suite.",
+                "a SyntaxGym suite or a folder of them as the input, or a prediction for a sheet",
+            ),
+            (
+                "circuits",
+                "Circuits",
+                "Accuracy by the circuits of Hu et al. (2020), beside their models.",
+                "SyntaxGym's suites as the input",
+            ),
+            (
+                "why",
+                "Prediction",
+                "Each comparison that the item's prediction makes, with its two sides.",
+                "an item of a suite as the input",
+            ),
+            ("text", "Along the text", "Reading times and surprisal, word by word.", _TIMES),
+            ("fit", "Fitted effect", "How reading time grows with surprisal.", _TIMES),
+            (
+                "gain",
+                "Gain",
+                "How much better each model predicts held-out times than length and frequency do.",
+                _TIMES,
+            ),
+        )
     ),
     ViewSpec(
         "beam",

@@ -11,6 +11,7 @@ from groundtree.engine.corpora.table_path import split_table_name
 from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.errors import InputError, counted, quote, some
 from groundtree.engine.events import Inspected, Report, Verdict, run_to_end
+from groundtree.engine.labs.syntax.measure_plots import measure_plots
 from groundtree.engine.labs.syntax.results import (
     BeamParse,
     Expectation,
@@ -183,6 +184,7 @@ def _inspect_sentences(
         "surprisal": surprisals,
         "parses": parses,
         "units": _units(lstm, lstm_traces, chosen, tokens[:-1], options.units),
+        "measures": measure_plots(models, traces, tokens[:-1]),
         "beam": ParseBeamList(parses.tokens, parses.stand_ins, parses.beams),
         "next": _expectations(models, traces, tokens),
         "totals": _totals(surprisals, scorer.warning),

@@ -20,17 +20,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from groundtree.engine.corpora.sampling import BucketSampler, length_batches, pad_sequences
-from groundtree.engine.corpora.stimuli import MAX_TOKENS
+from groundtree.engine.corpora.stimuli import MAX_TOKENS, Sentence
 from groundtree.engine.corpora.vocabulary import Vocabulary
 from groundtree.engine.errors import InputError, counted
 from groundtree.engine.labs.syntax.data import VOCABULARY, TrainingText, Words
 from groundtree.engine.labs.syntax.language_model import SequentialLanguageModel
 from groundtree.engine.labs.syntax.settings import NeuralLMSettings
 from groundtree.engine.nn.embeddings import EmbeddingNetwork
-from groundtree.engine.nn.functions import dropout, on_device
+from groundtree.engine.nn.functions import dropout, entropy_bits, on_device
 from groundtree.engine.runs.folder import Run
-from groundtree.engine.surprisal.language import Floats, Trace
-from groundtree.engine.surprisal.options import SurprisalOptions
+from groundtree.engine.surprisal.language import Floats, Measures, Trace, log_probs_in
+from groundtree.engine.surprisal.options import Search, SurprisalOptions
+from groundtree.engine.surprisal.prefixes import PrefixTree, prefix_batches
 from groundtree.engine.surprisal.spelling import spelling_model
 from groundtree.engine.training.neural import NeuralModel, NeuralTrainer
 from groundtree.engine.training.warm_start import copy_weights, earlier_run
@@ -38,7 +39,7 @@ from groundtree.engine.training.warm_start import copy_weights, earlier_run
 Ids = Sequence[int]
 Memory = tuple[Tensor, ...]  # of the words read so far; the second axis of each is the sentence
 
-_WORDS_IN_BATCH = 1000
+_PREFIXES_IN_BATCH = 600
 _SAMPLE_WORDS, _SAMPLES_IN_BATCH, _MAX_EMPTY_BATCHES = 60, 256, 20
 
 
@@ -76,13 +77,40 @@ class NeuralLM(EmbeddingNetwork):
         queries = self.word_query(self.drop(self.states(sentences, embeddings)))
         return self.word_log_probs(queries, embeddings, targets)
 
-    @torch.inference_mode()
     def log_probs(self, sentences: Sequence[Ids]) -> Iterator[dict[int, Floats]]:
-        """Yield batches of similar lengths, keyed by the sentences' positions."""
-        for indices in length_batches([len(ids) + 1 for ids in sentences], _WORDS_IN_BATCH):
-            batch = [sentences[index] for index in indices]
-            parts = self.forward(batch).cpu().double().split([len(ids) + 1 for ids in batch])
-            yield {index: part.numpy() for index, part in zip(indices, parts, strict=True)}
+        return map(log_probs_in, self.measures(sentences, entropy=False))
+
+    @torch.inference_mode()
+    def measures(self, sentences: Sequence[Ids], *, entropy: bool) -> Iterator[dict[int, Measures]]:
+        """Yield batches, keyed by the sentences' positions.
+
+        Most of the time goes to the softmax, which is made once for each distinct prefix.
+        """
+        embeddings, inputs = self.embeddings(), [[self.boundary, *ids] for ids in sentences]
+        for indices in prefix_batches(inputs, _PREFIXES_IN_BATCH):
+            paths = PrefixTree([inputs[index] for index in indices]).paths
+            lengths, batch = list(map(len, paths)), [sentences[index] for index in indices]
+            nodes, states = np.concatenate(paths), self._unpadded_states(batch, embeddings)
+            firsts = on_device(np.unique(nodes, return_index=True)[1], states)
+            log_probs = self.logits(states[firsts], embeddings).log_softmax(dim=1)
+            targets = self.tokens_of(np.array([t for ids in batch for t in (*ids, self.boundary)]))
+            rows, columns = on_device(np.stack([nodes, targets]), states)
+            found = {"log_prob": log_probs[rows, columns]}
+            found |= {"entropy": entropy_bits(log_probs)[rows]} if entropy else {}
+            parts = {name: all_.cpu().double().split(lengths) for name, all_ in found.items()}
+            yield {
+                index: {name: own[at].numpy() for name, own in parts.items()}
+                for at, index in enumerate(indices)
+            }
+
+    def _unpadded_states(self, sentences: Sequence[Ids], embeddings: Tensor) -> Tensor:
+        """Return `states`, from groups of similar lengths so that little is padding."""
+        by_position: dict[int, Tensor] = {}
+        lengths = [len(ids) + 1 for ids in sentences]
+        for indices in length_batches(lengths, _PREFIXES_IN_BATCH // 2):
+            states = self.states([sentences[index] for index in indices], embeddings)
+            by_position |= zip(indices, states.split([lengths[at] for at in indices]), strict=True)
+        return torch.cat([by_position[at] for at in range(len(sentences))])
 
     @torch.inference_mode()
     def sample(self, count: int, max_length: int, generator: torch.Generator) -> list[list[int]]:
@@ -152,6 +180,16 @@ class NeuralLanguageModel(NeuralModel[NeuralLMSettings, NeuralLM], SequentialLan
 
     def token_log_probs(self, sentences: Sequence[Words]) -> Iterator[dict[int, Floats]]:
         return self.network.log_probs(list(map(self.vocabulary.encode_with_stems, sentences)))
+
+    def measures(
+        self, sentences: Sequence[Sentence], search: Search, *, entropy: bool
+    ) -> Iterator[dict[int, Measures]]:
+        words = [sentence.tokens for sentence in sentences]
+        ids = list(map(self.vocabulary.encode_with_stems, words))
+        spelling = spelling_model(self.vocabulary)
+        for batch in self.network.measures(ids, entropy=entropy):
+            spelt = zip(batch.items(), spelling.log_probs([words[at] for at in batch]), strict=True)
+            yield {at: own | {"log_prob": own["log_prob"] + more} for (at, own), more in spelt}
 
     @torch.inference_mode()
     def token_trace(self, words: Words) -> Trace:

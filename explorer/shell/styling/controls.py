@@ -84,7 +84,8 @@ class StyleControls(QWidget):
         )
         self.setLayout(
             column(
-                *(label("STYLE", "heading"), form, *self.switches.values()),
+                *(label("STYLE", "heading"), form),
+                *self.switches.values(),
                 *(label(_HINT, "soft", wraps=True), None),
                 *(row(self.undo, self.redo, self.reset), files),
             )

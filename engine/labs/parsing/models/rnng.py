@@ -60,7 +60,7 @@ from groundtree.engine.nn.embeddings import EmbeddingNetwork
 from groundtree.engine.nn.functions import on_device
 from groundtree.engine.nn.lstm import LSTMCells, PackedSequences, State, cells_in
 from groundtree.engine.runs.folder import Run
-from groundtree.engine.surprisal.language import Floats, Trace, name_of_run
+from groundtree.engine.surprisal.language import Floats, Measures, Trace, log_probs_in, name_of_run
 from groundtree.engine.surprisal.options import Search, SurprisalOptions, design_of
 from groundtree.engine.surprisal.scoring import Scorer
 from groundtree.engine.surprisal.spelling import spelling_model
@@ -327,8 +327,13 @@ class RNNGModel(TransitionModel[RNNGSettings, GenerativeOptions]):
     def log_probs(
         self, sentences: Sequence[Sentence], search: Search
     ) -> Iterator[dict[int, Floats]]:
-        words = [sentence.tokens for sentence in sentences]
-        return prefix_probabilities.word_log_probs(self.parser, words, _beam_sizes(search))
+        return map(log_probs_in, self.measures(sentences, search, entropy=False))
+
+    def measures(
+        self, sentences: Sequence[Sentence], search: Search, *, entropy: bool
+    ) -> Iterator[dict[int, Measures]]:
+        words, sizes = [sentence.tokens for sentence in sentences], _beam_sizes(search)
+        return prefix_probabilities.word_measures(self.parser, words, sizes, entropy=entropy)
 
     def trace(self, sentence: Sentence, search: Search) -> Trace:
         return prefix_probabilities.trace(self.parser, sentence.tokens, _beam_sizes(search))
