@@ -2,15 +2,13 @@
 
 import math
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
-from groundtree.engine.corpora.stimuli import SUFFIXES, Sentence
-from groundtree.engine.corpora.table_path import split_table_name
-from groundtree.engine.corpora.text import format_suffix
+from groundtree.engine.corpora.stimuli import Sentence
 from groundtree.engine.errors import InputError, counted, quote, some
-from groundtree.engine.events import Inspected, Report, Verdict, run_to_end
+from groundtree.engine.events import Inspected, Verdict
+from groundtree.engine.labs.syntax.data_input import REPORT_VIEWS, data_name, evaluated, with_report
 from groundtree.engine.labs.syntax.measure_plots import measure_plots
 from groundtree.engine.labs.syntax.results import (
     BeamParse,
@@ -38,12 +36,11 @@ from groundtree.engine.surprisal.language import (
 )
 from groundtree.engine.surprisal.options import SurprisalOptions
 from groundtree.engine.surprisal.report import NamedModel
-from groundtree.engine.surprisal.scoring import SHIPPED, Scorer, item_input
+from groundtree.engine.surprisal.scoring import SHIPPED, Scorer
 
 _TOP_WORDS, _UNITS_SHOWN = 8, 12
 _MOST_WORDS_NAMED = 3
 _SLOW = "rnng"
-_REPORT_VIEWS = {"Means": "conditions", "Regions": "regions", "Pairs": "pairs"}
 
 
 def _model_surprisals(
@@ -205,20 +202,8 @@ def _inspect_sentences(
         "",
         opens_at=_opening_step(surprisals),
         verdict=_verdict(surprisals, stars),
-        joint=(*results, *_REPORT_VIEWS.values()),
+        joint=(*results, *REPORT_VIEWS.values()),
     )
-
-
-def _is_data_path(text: str) -> bool:
-    """Return whether the text ends in a table's suffix, or in a slash after a name."""
-    if len(text) >= 250 or "\n" in text:
-        return False
-    text = text.strip()
-    file = Path(split_table_name(text)[0])
-    is_table = format_suffix(file) in SUFFIXES and (
-        " " not in str(file) or file.expanduser().is_file()
-    )
-    return is_table or (text.endswith("/") and " " not in text and len(text) > 1)
 
 
 def _lstm_shown(inspected: Inspected) -> str:
@@ -231,7 +216,7 @@ def preview_text(
     name: str, model: LanguageModel, query: Query, options: SurprisalOptions
 ) -> Inspected | None:
     """Inspect without the RNNG, whose search takes ten times as long as all the rest."""
-    if options.beside != "auto" or query.compare or _is_data_path(query.text):
+    if options.beside != "auto" or query.compare or data_name(query.text):
         return None
     quick = ",".join(other for other in SHIPPED if other != _SLOW)
     inspected = inspect_text(name, model, query, replace(options, beside=quick))
@@ -245,30 +230,14 @@ def inspect_text(
     options: SurprisalOptions,
     rival: Inspected | None = None,
 ) -> Inspected:
-    text, report, is_data = query.text, None, _is_data_path(query.text)
-    scorer = Scorer(name, model, options, "cpu", () if is_data else SHIPPED, query.compare)
-    if is_data:
-        design, notes = scorer.design(text.strip().removesuffix("/"), seed=0)
-        report, text = run_to_end(scorer.summarizing(design)).report(), item_input(design, 0)
-        report = replace(report, headline=" · ".join([report.headline, *notes]))
+    text, report, data = query.text, None, data_name(query.text)
+    scorer = Scorer(name, model, options, "cpu", () if data else SHIPPED, query.compare)
+    if data:
+        report, text = evaluated(scorer, data)
     sentences = typed_sentences(text, tokenizing=options.tokenize != "no")
     inspected = _inspect_sentences(scorer, sentences, starred(text), query.choice)
     inspected = replace(inspected, text=as_typed(query.text))
     if rival and _lstm_shown(rival) not in ("", _lstm_shown(inspected)):
         joint = tuple(view for view in inspected.joint if view != "units")
         inspected = replace(inspected, joint=joint)
-    return _with_report(inspected, report) if report else inspected
-
-
-def _with_report(inspected: Inspected, report: Report) -> Inspected:
-    """Add the results for a whole file to the word-by-word ones for its first item."""
-    results = {
-        view: report.results[key] for key, view in _REPORT_VIEWS.items() if key in report.results
-    }
-    results["totals"] = (
-        report.results.get("Effects") or report.results.get("Models") or inspected.results["totals"]
-    )
-    accuracy = report.metrics.get("accuracy")
-    verdict = Verdict(f"{accuracy:.1%} right", "plain") if isinstance(accuracy, float) else None
-    results = inspected.results | results
-    return replace(inspected, results=results, summary=report.headline, verdict=verdict)
+    return with_report(inspected, report) if report else inspected
