@@ -18,6 +18,7 @@ from groundtree import assets
 from groundtree.engine import labs as lab_packages
 from groundtree.engine.errors import InputError, quote
 from groundtree.engine.events import Report
+from groundtree.engine.hub import is_pretrained
 from groundtree.engine.results.findings import Finding
 from groundtree.engine.runs.folder import Run
 
@@ -66,6 +67,7 @@ class ModelSpec:
     title: str = ""  # its name in the list of models, if not its id
     group: str = ""  # the heading that it stands under there
     input_kind: str = ""  # in words; models that name the same compare, whatever their views
+    is_pretrained: bool = False  # if so, its id is `hf:NAME` or a folder, and it has no run
 
     @property
     def shipped(self) -> Run:
@@ -87,6 +89,18 @@ class ModelSpec:
         """Return the view to show first. One that needed more input from the user is preferred."""
         main = [view for view in self.views if view.slot == "main" and view.name in available]
         return next((view for view in main if view.needs and view.leads), (main or self.views)[0])
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    """A kind of Hugging Face model that a lab takes as it is, by `hf:NAME` or by its folder."""
+
+    spec: ModelSpec  # of them all; its implementation is a subclass of `PretrainedModel`
+    architectures: dict[str, str]  # how their classes' names end, with what such a model is
+    suggestions: dict[str, str]  # names, with what each is
+
+    def named(self, name: str) -> ModelSpec:
+        return replace(self.spec, id=name, is_pretrained=True)
 
 
 def resolve(deferred: Deferred) -> Any:
@@ -140,6 +154,7 @@ class Lab:
     strip_share: int = 23  # of the height, in per cent, for the panel under the main one
     experiments: tuple[Experiment, ...] = ()
     first_color: int = 0  # its models' colours count from this, to differ from a visitor's
+    pretrained: Pretrained | None = None
 
 
 def _plug_in(lab: Lab, found: dict[str, Lab]) -> None:
@@ -187,14 +202,24 @@ def experiment(name: str) -> Experiment:
 
 
 def lab_of(spec: ModelSpec) -> Lab:
+    if spec.is_pretrained:
+        return next(
+            lab for lab in labs() if lab.pretrained and lab.pretrained.named(spec.id) == spec
+        )
     return next(lab for lab in labs() if spec.id in (own.id for own in lab.models))
 
 
 def find(model: str | Path) -> tuple[ModelSpec, Run]:
-    """Return the spec and the run of a shipped model's id or of a run folder."""
+    """Return the spec and the run of a shipped model's id, a run folder or a pretrained model.
+
+    The last has a run that does not exist. Nothing is downloaded, and its files are not read.
+    """
     if isinstance(model, str) and model in specs():
         return specs()[model], specs()[model].shipped
     run = Run(Path(model).expanduser())
+    if is_pretrained(model):
+        kind = next(lab.pretrained for lab in labs() if lab.pretrained)
+        return kind.named(name_of(model)), run
     if not model or not run.path.is_dir():
         known = ", ".join(specs())
         raise InputError(f"{model}: no such run folder or model; the models are {known}")

@@ -21,6 +21,7 @@ from groundtree.engine.errors import InputError, MissingData, quote
 from groundtree.engine.events import Event, Note, Progress
 
 HUB = "hf:"  # before the name of a model on Hugging Face
+CONFIG = "config.json"
 
 permitted = ContextVar[frozenset[str]]("permitted", default=frozenset())
 
@@ -40,6 +41,14 @@ def with_permission(
     """Run a job in another process with what the command that started it permits."""
     with permitted.set(names):
         yield from work(*arguments)
+
+
+def is_pretrained(name: str | Path) -> bool:
+    """Return whether this is `hf:NAME`, or the folder of a model in Hugging Face's format."""
+    if isinstance(name, str) and name.startswith(HUB):
+        return True
+    folder = Path(name).expanduser()
+    return bool(name) and (folder / CONFIG).is_file() and not (folder / "run.json").exists()
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def _unseen(runs: list[Run], named: str, seed: int) -> Generator[Note, None, tup
     if data != named:
         yield Note(f"scoring {data}, as the model was trained on another part of {named}")
     # A model may avoid its own seed by itself, and would then get other items than its rival.
-    if len(runs) > 1 and len({run.record().seed == seed for run in runs}) > 1:
+    if len(runs) > 1 and len({run.exists and run.record().seed == seed for run in runs}) > 1:
         seed = _UNUSED_SEED
     return data, seed
 

@@ -81,6 +81,19 @@ class Model(ABC):
         raise NotImplementedError
 
 
+class PretrainedModel(Model):
+    """A Hugging Face model that is used as it comes. `name` is `hf:NAME` or its folder."""
+
+    def __init__(self, name: str, run: Run, snapshot: int | None, device: str) -> None:
+        if snapshot is not None:
+            raise InputError(f"{name} is pretrained, and has no snapshots")
+        self.name, self.device = name, device
+
+    @staticmethod
+    def trainer(settings: Any, data: Sequence[str], seed: int, device: str) -> Trainer:
+        raise InputError("a pretrained model is used as it is, and cannot be trained here")
+
+
 def implementation(spec: catalog.ModelSpec) -> type[Model]:
     kind: type[Model] = catalog.resolve(spec.implementation)
     return kind
@@ -94,6 +107,8 @@ def _load(spec: catalog.ModelSpec, run: Run, snapshot: int | None, device: str, 
 def load(model: str | Path, device: str = "cpu", snapshot: int | None = None) -> Model:
     """Load a model. Recently used ones are cached until their weights change on disk."""
     spec, run = catalog.find(model)
+    if spec.is_pretrained:
+        return implementation(spec)(spec.id, run, snapshot, device)
     weights = run.weights(snapshot)
     if not weights.exists():
         if spec.unshipped and run == spec.shipped:

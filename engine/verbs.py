@@ -80,7 +80,7 @@ def inspect(
     """Return one input's results, by the names of the model's views."""
     first, second = map(catalog.name_of, (model, compare))
     query = Query(first, text, gold, tuple(moves), choice, second, snapshot, options)
-    with hub.permitting(options):
+    with hub.permitting(model, compare, options):
         (found,) = _collect(reports_reads(jobs.inspection)(query), Inspected, None)
     return Results(found.results, found.summary)
 
@@ -94,7 +94,7 @@ def predict(
     **options: Any,
 ) -> list[str]:
     """Return a line for each input in a file, a folder or a named data set."""
-    with hub.permitting(options):
+    with hub.permitting(model, options):
         outputs = _collect(jobs.prediction(model, str(data), options, device), Output, listener)
     return [line for output in outputs for line in output.lines]
 
@@ -115,7 +115,7 @@ def evaluate(
 ) -> Metrics:
     """Return metrics on `data`, or on the model's own generated task. Rates are between 0 and 1."""
     events = jobs.evaluation(model, None if data is None else str(data), options, seed, device)
-    with hub.permitting(options):
+    with hub.permitting(model, options):
         return _collect(events, Report, listener)[-1].metrics
 
 

@@ -1,6 +1,6 @@
 """Syntax tests: surprisal, agreement and acceptability, from Blunsom's and Bowman's lectures."""
 
-from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, ViewSpec
+from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, Pretrained, ViewSpec
 from groundtree.engine.labs.syntax import findings
 from groundtree.engine.labs.syntax.settings import (
     AcceptabilityOptions,
@@ -20,6 +20,7 @@ lazy from groundtree.engine.labs.syntax.experiments import (
 lazy from groundtree.engine.labs.syntax.models.acceptability import AcceptabilityModel
 lazy from groundtree.engine.labs.syntax.models.lstm_lm import LSTMLanguageModel
 lazy from groundtree.engine.labs.syntax.models.ngram import NgramModel
+lazy from groundtree.engine.labs.syntax.models.pretrained import PretrainedLanguageModel
 lazy from groundtree.engine.labs.syntax.models.transformer_lm import TransformerLanguageModel
 
 _GENERATED = "agreement-pairs"
@@ -200,6 +201,27 @@ _ACCEPTABILITY_EXAMPLES = (
     Example("A verb's form", "Maryann should [leave/leaving]."),
 )
 
+_CAUSAL = "A causal language model: each word is predicted from those before it"
+_MASKED = "A masked language model: it gives pseudo-log-likelihoods, not probabilities"
+
+_PRETRAINED = Pretrained(
+    ModelSpec(
+        "pretrained",
+        "A causal or masked language model in Hugging Face's format",
+        "Oh and Schuler 2024, and Pimentel and Meister 2024, for the probability of a word; "
+        "Kauf and Ivanova 2023 for a masked model's pseudo-log-likelihood",
+        lambda: PretrainedLanguageModel,
+        object,
+        SurprisalOptions,
+        _SURPRISAL_VIEWS,
+        _SURPRISAL_EXAMPLES,
+        _GENERATED,
+        group="Pretrained models",
+    ),
+    architectures={},
+    suggestions={},
+)
+
 LAB = Lab(
     id="syntax",
     title="Syntax tests",
@@ -271,6 +293,7 @@ LAB = Lab(
         ),
     ),
     first_color=1,  # the RNNG of the Parsing lab stands beside these models
+    pretrained=_PRETRAINED,
     experiments=(
         Experiment(
             "perplexity",
