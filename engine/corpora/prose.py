@@ -95,7 +95,9 @@ def sentences_in(paragraph: str) -> Iterator[tuple[str, ...]]:
 
 def sentence_ends(words: Sequence[str]) -> list[int]:
     """Return the position after each sentence among words as typed, none of which is dropped."""
-    tokens = [[t for t in tokenize(word) if t not in _QUOTES and t not in "()[]"] for word in words]
+    # A word is split as if another followed, or an abbreviation would lose its full stop.
+    split = (tokenize(f"{word} x")[:-1] for word in words)
+    tokens = [[t for t in own if t not in _QUOTES and t not in "()[]"] for own in split]
     inner = (
         at
         for at, (own, following) in enumerate(pairwise(tokens), 1)

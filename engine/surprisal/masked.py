@@ -41,7 +41,7 @@ class MaskedLanguageModel(SubwordModel):
         return pieces, torch.cat([self._at(ids[own], own + 1) for own in rows])
 
     def _at(self, ids: Tensor, positions: Tensor) -> Tensor:
-        """Return log probabilities [n, V] at one position of each row, sparing the others' logits."""
+        """Return log probabilities [n, V] at one position of each row, and make no others."""
 
         def pick(_: Any, inputs: tuple[Tensor]) -> Tensor:
             return inputs[0].take_along_dim(positions[:, None, None], dim=1)

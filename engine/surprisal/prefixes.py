@@ -11,7 +11,7 @@ Ints = NDArray[np.int64]
 
 
 class PrefixTree:
-    """A node for each distinct prefix. Nodes are numbered as they are met, so parents come first."""
+    """A node for each distinct prefix. They are numbered as they are met, parents first."""
 
     def __init__(self, sequences: Sequence[Sequence[int]]) -> None:
         nodes: dict[tuple[int, int], int] = {}  # by their parent and their last token

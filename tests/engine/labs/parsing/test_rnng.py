@@ -246,7 +246,10 @@ def test_wider_beams_approach_the_enumerated_marginal(marginal):
     parser, words, exact, _ = marginal
     searches = (ParsingOptions(beam=2 * size, word_beam=size, slack=1000) for size in (1, 6, 200))
     gaps = [
-        exact - next(prefix_probabilities.word_log_probs(parser, [words], s))[0].sum()
+        exact
+        - next(prefix_probabilities.word_measures(parser, [words], s, entropy=False))[0][
+            "log_prob"
+        ].sum()
         for s in searches
     ]
     assert gaps[0] > gaps[1] > gaps[2] == pytest.approx(0, abs=0.01)
