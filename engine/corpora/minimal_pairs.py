@@ -1,4 +1,4 @@
-"""Read stimuli from spreadsheets, plain text, trees and the published minimal pairs."""
+"""Read stimuli from spreadsheets, suites, plain text, trees and the published minimal pairs."""
 
 import json
 import re
@@ -25,9 +25,11 @@ from groundtree.engine.corpora.stimuli import (
     Stimuli,
     Stimulus,
     holds_stimuli,
+    suite_files,
     words_in,
 )
 from groundtree.engine.corpora.stimulus_sheets import is_sheet, parse_stimuli
+from groundtree.engine.corpora.suites import read_suites
 from groundtree.engine.corpora.text import format_suffix, opening, read_text
 from groundtree.engine.errors import InputError, quote
 
@@ -240,6 +242,8 @@ def read_stimuli(
     if name == agreement_pairs.NAME:
         found = Stimuli(list(_generated(seed)), source=name)
         log_choice(name, "synthetic, made from templates")
+    elif suite_files(name):
+        found = read_suites(name, tokenizing=tokenizing)
     elif holds_stimuli(name) or _is_tabbed_table(name, region_columns):
         found = _from_tables(name, tokenizing, region_columns)
     else:

@@ -1,18 +1,19 @@
 """A stimulus is a sentence in regions, with its item, condition and the user's columns."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate, pairwise
+from pathlib import Path
 from typing import NamedTuple
 
 from groundtree.engine.corpora import agreement_pairs, toy_english
 from groundtree.engine.corpora.datasets import files_of, is_paperwork
 from groundtree.engine.corpora.spacing import join_as_written
 from groundtree.engine.corpora.table_path import choices_of
-from groundtree.engine.corpora.text import format_suffix
+from groundtree.engine.corpora.text import format_suffix, opening
 from groundtree.engine.corpora.tokenize import tokenize
 from groundtree.engine.errors import InputError
 from groundtree.engine.normalization import normalize_text
@@ -23,6 +24,7 @@ GOOD, BAD = "grammatical", "ungrammatical"
 CRITICAL = "critical"
 
 JUDGEMENT_MARK = re.compile(r"""^\s*(?:[*?#%]+\s*(?=["'“‘(]?[^\W\d])|[*?]+\s*(?=\d))""")
+_SUITE_KEY = re.compile(r'"(?:region_meta|condition_name|item_number)"|"predictions".*"formula"')
 
 
 class Sentence(NamedTuple):
@@ -37,6 +39,14 @@ class Sentence(NamedTuple):
     @staticmethod
     def joining(tokens: Sequence[str]) -> Sentence:
         return Sentence(" ".join(tokens), tuple(tokens))
+
+    def beginning(self, count: int) -> Sentence:
+        """Return so many tokens, and any more up to a space, as that ends a word for any model."""
+        words, ends = self.text.split(" "), list(accumulate(map(letters_in, self.tokens)))
+        for kept, letters in enumerate(accumulate(map(letters_in, words)), 1):
+            if letters in ends[max(count, 1) - 1 :]:
+                return Sentence(" ".join(words[:kept]), self.tokens[: bisect_right(ends, letters)])
+        return self
 
 
 def words_in(text: str) -> tuple[str, ...]:
@@ -94,11 +104,23 @@ class Stimulus:
         return [(*each, range(*span)) for each, span in zip(typed, spans, strict=True)]
 
 
+@dataclass(frozen=True)
+class Suite:
+    """What a SyntaxGym suite says of its stimuli, which have its name in their column `suite`."""
+
+    name: str
+    path: Path
+    metric: str
+    formulas: tuple[str, ...]
+    regions: dict[str, str]  # their titles, by number
+
+
 @dataclass
 class Stimuli:
     rows: list[Stimulus] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     source: str = ""  # the file, or the name of a set of files
+    suites: dict[str, Suite] = field(default_factory=dict)
 
     @property
     def text_columns(self) -> set[str]:
@@ -117,10 +139,19 @@ class Stimuli:
         return sorted(names, key=lambda name: name == "sentence")
 
 
+def suite_files(name: str) -> list[Path]:
+    """Return the SyntaxGym suites that it names. Any JSON file is taken for one if it is alone."""
+    if name in (agreement_pairs.NAME, toy_english.NAME):
+        return []
+    paths = [path for path in files_of(name) if not is_paperwork(path)]
+    found = [path for path in paths if format_suffix(path) == ".json"]
+    return [path for path in found if len(paths) == 1 or _SUITE_KEY.search(opening(path))]
+
+
 def holds_stimuli(name: str) -> bool:
-    """Return whether it names tables of stimuli, and not mostly trees or plain text."""
+    """Return whether it names suites or tables of stimuli, and not mostly trees or plain text."""
     if name in (agreement_pairs.NAME, toy_english.NAME):
         return name == agreement_pairs.NAME
     paths = [path for path in files_of(name) if not is_paperwork(path)]
     tables = [path for path in paths if format_suffix(path) in SUFFIXES or choices_of(path)[1]]
-    return 3 * len(tables) >= max(len(paths), 1)
+    return 3 * len(tables) >= max(len(paths), 1) or bool(suite_files(name))

@@ -17,7 +17,7 @@ from groundtree.engine.errors import InputError, counted, quote
 from groundtree.engine.surprisal.items import numbers_restart
 from groundtree.engine.surprisal.options import DesignOptions
 
-_GROUPS = ("type", "attractors", "phenomenon", "paradigm", "group")
+_GROUPS = ("suite", "type", "attractors", "phenomenon", "paradigm", "group")
 _AMBIGUOUS_CONDITIONS = ("0", "1", "yes", "no", "true", "false")  # these say nothing of grammar
 _GRAMMATICALITY = ("grammatical", "grammaticality", "acceptable")
 _NO_LEVEL = "–"
@@ -71,6 +71,15 @@ def _items(stimuli: Stimuli, columns: Sequence[str]) -> list[str]:
     ]
 
 
+def _labels(stimuli: Stimuli, columns: Sequence[str], items: Sequence[str]) -> list[str]:
+    """Return a short name for each stimulus's item, with its file only if that is needed."""
+    rows = zip(stimuli.rows, *(_column_levels(stimuli, name) for name in columns), strict=True)
+    named = [(Path(row.place).name, ", ".join(cells)) for row, *cells in rows]
+    if len({label for _, label in named}) == len(set(items)):
+        return [label for _, label in named]
+    return [f"{place.rpartition(':')[0]}, {label}" if label else place for place, label in named]
+
+
 def _item_columns(
     stimuli: Stimuli, factors: list[str], by: str, conditions: list[str]
 ) -> list[str]:
@@ -121,16 +130,19 @@ def _is_grammatical(cell: str, condition: str) -> bool | None:
 
 @dataclass(frozen=True)
 class Design:
-    """The role of each stimulus. Every list but `compared` has an entry for each one."""
+    """The role of each stimulus. Each list down to `is_grammatical` has an entry for each one."""
 
     stimuli: list[Stimulus]
     items: list[str]  # its own place, if it has no item
+    labels: list[str]  # of those items, for people
     conditions: list[str]  # all "" if the data has none
     groups: list[str]
     is_grammatical: list[bool | None]  # None if the data does not say
     by: str  # the column of the groups
     compared: list[str]  # the regions whose surprisal is compared; none for whole sentences
     is_split: bool  # whether the user asked for the groups, which then get a plot of regions each
+    factors: list[str]  # the columns of the conditions
+    cells: dict[str, tuple[str, ...]]  # each condition's levels of those
 
     @staticmethod
     def of(stimuli: Stimuli, options: DesignOptions) -> Design:
@@ -143,21 +155,25 @@ class Design:
         by = column_named(columns, options.by) if options.by else column_among(columns, _GROUPS)
         by = "" if by in factors else by
         crossed = zip(rows, *(_column_levels(stimuli, name) for name in factors), strict=True)
-        conditions = [", ".join(cell or _NO_LEVEL for cell in cells) for _, *cells in crossed]
+        cells = [tuple(cell or _NO_LEVEL for cell in own) for _, *own in crossed]
+        conditions = list(map(", ".join, cells))
         item_columns = [column_named(columns, name) for name in comma_separated(options.item)]
         item_columns = item_columns or _item_columns(stimuli, factors, by, conditions)
         labels = (row.cells.get(label_column, "") for row in rows)
         design = Design(
             rows,
-            _items(stimuli, item_columns),
+            items := _items(stimuli, item_columns),
+            _labels(stimuli, item_columns, items),
             conditions,
             _column_levels(stimuli, by),
             list(map(_is_grammatical, labels, conditions, strict=True)),
             by,
             _compared_regions(rows, options.region),
             is_split=bool(options.by),
+            factors=factors,
+            cells=dict(zip(conditions, cells, strict=True)),
         )
-        if columns:
+        if columns and not stimuli.suites:
             log_choice(stimuli.source, design._describe(item_columns, factors))
         return design
 
@@ -177,7 +193,7 @@ class Design:
     def log_irregular(self, source: str) -> None:
         """Log the stimuli that a summary leaves out or averages."""
         places = [row.place for row in self.stimuli]
-        lacking = {at for at in range(len(places)) if not self._has_compared_region(at)}
+        lacking = {at for at in range(len(places)) if not self.has_compared_region(at)}
         reason = f"with no words in region {' or '.join(self.compared)}"
         log_omitted(source, reason, (places[at] for at in sorted(lacking)))
         if self.pairs or {True, False} <= set(self.is_grammatical):
@@ -194,7 +210,7 @@ class Design:
                 f"(the first is {Path(places[repeated[0]]).name})",
             )
 
-    def _has_compared_region(self, at: int) -> bool:
+    def has_compared_region(self, at: int) -> bool:
         regions = self.stimuli[at].regions
         return not self.compared or any(r.words for r in regions if r.name in self.compared)
 
@@ -222,7 +238,7 @@ class Design:
                     pairs += ((good[0], at) for at in bad)
                 elif len(good) == len(bad):
                     pairs += zip(good, bad, strict=True)
-        return [pair for pair in pairs if all(map(self._has_compared_region, pair))]
+        return [pair for pair in pairs if all(map(self.has_compared_region, pair))]
 
     def sample(self, count: int, seed: int) -> Design:
         """Return the design of `count` random items from each group."""
@@ -232,5 +248,5 @@ class Design:
         rng = random.Random(seed)
         samples = (rng.sample(items, min(count, len(items))) for items in by_group.values())
         kept = sorted(at for items in samples for item in items for at in self.members[item])
-        lists = "stimuli", "items", "conditions", "groups", "is_grammatical"
+        lists = "stimuli", "items", "labels", "conditions", "groups", "is_grammatical"
         return replace(self, **{name: [getattr(self, name)[at] for at in kept] for name in lists})  # type: ignore[arg-type]

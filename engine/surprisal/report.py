@@ -15,8 +15,11 @@ from groundtree.engine.results import Cell, Column, Result, Row, Series, Table
 from groundtree.engine.results.composite import SideBySide
 from groundtree.engine.results.curves import Means
 from groundtree.engine.surprisal.design import Design, levels
+from groundtree.engine.surprisal.effects import Finding, effect_metrics, effect_results
+from groundtree.engine.surprisal.factorial import Factorial
 from groundtree.engine.surprisal.language import Floats, LanguageModel, is_masked
 from groundtree.engine.surprisal.statistics import (
+    TIE,
     Interval,
     by_item,
     is_crossed,
@@ -24,8 +27,6 @@ from groundtree.engine.surprisal.statistics import (
     means_of,
     rate_of,
 )
-
-TIE = 1e-4  # bits; sentences that a model cannot tell apart differ by rounding alone
 
 _Y_LABEL = "surprisal (bits)"
 _MOST_PLOTTED = 14  # levels along an axis
@@ -58,6 +59,13 @@ def vocabulary_warning(models: Sequence[NamedModel]) -> str:
         f"{models[0].name} has another {what} than {others}, so only differences within "
         "a model compare, and not the models' bits or perplexities"
     )
+
+
+def joined_metrics(by_model: Mapping[str, Metrics]) -> Metrics:
+    """Return the first model's metrics, and each other's with its name before them."""
+    prefixes = ["", *(re.sub(r"\W", "_", name) + "_" for name in list(by_model)[1:])]
+    pairs = zip(prefixes, by_model.values(), strict=True)
+    return {prefix + key: value for prefix, own in pairs for key, value in own.items()}
 
 
 def total_bits(bits: Floats) -> float:
@@ -99,7 +107,13 @@ def _totals(model: StimulusScores, tokens: Sequence[Sequence[int]]) -> list[floa
 
 
 class StimulusSummary:
-    def __init__(self, design: Design, scores: Sequence[StimulusScores], within: bool) -> None:
+    def __init__(
+        self,
+        design: Design,
+        scores: Sequence[StimulusScores],
+        within: bool,
+        factorial: Factorial | None = None,
+    ) -> None:
         self.design, self.scores, self.within = design, scores, within
         self.conditions, self.groups = levels(design.conditions), levels(design.groups)
         # Whether there are few enough to plot, and more than one.
@@ -111,6 +125,25 @@ class StimulusSummary:
         self.region_label = f"region {regions}" if regions else "the whole sentence"
         self.region_label = self.region_label.replace("region critical", "the critical region")
         self.warning = vocabulary_warning(scores)
+        self.effects = {name: self._effects(factorial, name) for name in self.surprisals}
+
+    def _effects(self, factorial: Factorial | None, name: str) -> list[Finding]:
+        """Return a model's effects over all items, and then in each group."""
+        groups = [None, *filter(None, self.groups)] if self.shows_groups else [None]
+        return [
+            Finding(effect, group or "", contrast)
+            for group in groups
+            if factorial
+            for effect, contrast in factorial.estimates(self._cells(self.surprisals[name], group))
+        ]
+
+    def effect_results(self) -> dict[str, Result]:
+        caption = (
+            f"In {self.region_label}, with 95% t intervals over items. Each effect is averaged "
+            "over the other factors; (b − a) × (d − c) is b − a at d, less b − a at c."
+        ) + self._unknown_note(self.compared)
+        styles = {model.name: model.style for model in self.scores}
+        return effect_results(self.effects, styles, self.design.by, caption)
 
     def _cells(self, values: Sequence[float], group: str | None) -> dict[str, dict[str, float]]:
         design = self.design
@@ -284,6 +317,7 @@ class StimulusSummary:
         if self.shows_conditions:
             means = means_of(self._cells(self.surprisals[model.name], None), within=False)
             metrics |= {f"mean_{condition}": estimate.mean for condition, estimate in means.items()}
+        metrics |= effect_metrics(self.effects[model.name])
         return metrics | ({"beam": model.beam} if model.beam else {})
 
     def totals(self, metrics: Mapping[str, Metrics]) -> Table:
@@ -304,11 +338,9 @@ class StimulusSummary:
         by_model = {model.name: self.metrics(model) for model in self.scores}
         count = len(design.pairs or design.stimuli)
         metrics: Metrics = {"n": count, "sentences": len(design.stimuli)}
-        metrics |= {"items": len(design.members), **by_model[first]}
-        for name in list(by_model)[1:]:
-            prefix = re.sub(r"\W", "_", name)
-            metrics |= {f"{prefix}_{key}": value for key, value in by_model[name].items()}
+        metrics |= {"items": len(design.members), **joined_metrics(by_model)}
         results: dict[str, Result] = {"Pairs": self.accuracy_result()} if design.pairs else {}
+        results |= self.effect_results()
         regions = levels(
             region.name for row in design.stimuli for region in row.regions if region.name
         )
@@ -334,5 +366,5 @@ class StimulusSummary:
         if self.warning:
             headline += f"; {self.warning}"
         if len(self.conditions) > _MOST_PLOTTED:
-            headline += f"; {len(self.conditions):,} conditions are too many to compare"
+            headline += f"; {len(self.conditions):,} conditions are too many to compare one by one"
         return Report(metrics, headline, results or {"Models": self.totals(by_model)})

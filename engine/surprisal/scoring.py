@@ -1,15 +1,16 @@
 """Scoring a data set with one or several language models: a row for each word, or a report."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterator, Sequence
 from dataclasses import replace
 from itertools import batched, chain
 
 from groundtree.engine.corpora.minimal_pairs import read_stimuli
 from groundtree.engine.corpora.reading_times import holds_reading_times
 from groundtree.engine.corpora.stimuli import Sentence, Stimuli
-from groundtree.engine.events import Event, Listed, Note, Progress, Scored
+from groundtree.engine.events import Event, Listed, Note, Progress, Report, Scored
 from groundtree.engine.results import Cell, Column, Row
 from groundtree.engine.surprisal.design import Design, comma_separated
+from groundtree.engine.surprisal.factorial import Factorial
 from groundtree.engine.surprisal.language import (
     PSEUDO,
     Floats,
@@ -32,6 +33,15 @@ from groundtree.engine.surprisal.report import (
     StimulusSummary,
     vocabulary_warning,
 )
+from groundtree.engine.surprisal.suites.outcomes import Outcomes, item_listing
+from groundtree.engine.surprisal.suites.paper import published_accuracies
+from groundtree.engine.surprisal.suites.predictions import (
+    Item,
+    predicted_items,
+    regions_named,
+    tokens_needed,
+)
+from groundtree.engine.surprisal.suites.report import Accuracies
 from groundtree.engine.tasks.streaming import ROWS_IN_EVENT, stream_listing
 
 SHIPPED = ("lstm-lm", "rnng", "ngram", "transformer-lm")  # each keeps its place here as its colour
@@ -108,31 +118,78 @@ class Scorer:
             return reading.predicting(self.models, data, self.options)
         return predicting(self.models, self.read(data), self.options)
 
-    def design(self, data: str, seed: int) -> tuple[Design, list[str]]:
+    def design(self, data: str, seed: int) -> tuple[Stimuli, Design]:
         stimuli = self.read(data, seed)
         design = Design.of(stimuli, self.options)
-        design.log_irregular(stimuli.source)
-        if self.options.items:
-            design = design.sample(self.options.items, seed)
-        return design, stimuli.notes
+        return stimuli, design.sample(self.options.items, seed) if self.options.items else design
 
-    def summarizing(self, design: Design) -> Generator[Event, None, StimulusSummary]:
+    def judging(self, items: Sequence[Item]) -> Generator[Event, None, list[Outcomes]]:
+        """Score only as much of each sentence as the predictions depend on."""
+        stimuli = {at: stimulus for item in items for at, stimulus in item.stimuli.items()}
+        needed, is_whole = tokens_needed(items), any(is_masked(own.model) for own in self.models)
+        sentences = [
+            stimuli[at].sentence if is_whole else stimuli[at].sentence.beginning(count)
+            for at, count in needed.items()
+        ]
+        return _outcomes(items, needed, (yield from self.scoring(sentences)))
+
+    def _summarizing(
+        self, design: Design, factorial: Factorial | None
+    ) -> Generator[Event, None, StimulusSummary]:
         scores = yield from self.scoring([stimulus.sentence for stimulus in design.stimuli])
-        return StimulusSummary(design, scores, self.options.intervals == "within")
+        return StimulusSummary(design, scores, self.options.intervals == "within", factorial)
+
+    def _describing(self, stimuli: Stimuli, design: Design) -> Generator[Event, None, Report]:
+        design.log_irregular(stimuli.source)
+        factorial = Factorial.of(design, stimuli.source)
+        listing = _Listing(design, [entry.name for entry in self.models])
+        yield from listing.listed()
+        summary = yield from self._summarizing(design, factorial)
+        yield from listing.scored(summary)
+        return summary.report()
+
+    def _testing(
+        self, stimuli: Stimuli, design: Design, items: Sequence[Item]
+    ) -> Generator[Event, None, Report]:
+        """Test the predictions. One suite or sheet is also summarised, in the regions they name."""
+        is_own = not self.options.prediction.strip()
+        published = published_accuracies(stimuli.suites.values()) if is_own else None
+        if len(stimuli.suites) > 1:
+            outcomes, described = (yield from self.judging(items)), Report({}, "")
+        else:
+            compared = design.compared if self.options.region else regions_named(items)
+            design = replace(design, compared=compared, is_grammatical=[None] * len(design.items))
+            design.log_irregular(stimuli.source)
+            summary = yield from self._summarizing(design, Factorial.of(design, stimuli.source))
+            outcomes = _outcomes(items, range(len(design.items)), summary.scores)
+            described = summary.report()
+        group = "suite" if stimuli.suites else design.by
+        yield from item_listing(outcomes, group)
+        tested = Accuracies(outcomes, group, published, are_suites=bool(stimuli.suites)).report()
+        metrics = tested.metrics | described.metrics | tested.metrics
+        return Report(metrics, tested.headline, tested.results | described.results)
 
     def evaluate(self, data: str, seed: int) -> Iterator[Event]:
         yield Progress(0, 0, "reading the data")
         if holds_reading_times(data):
             yield from reading.evaluating(self.models, data, self.options, seed)
             return
-        design, notes = self.design(data, seed)
-        yield from map(Note, notes)
-        listing = _Listing(design, [entry.name for entry in self.models])
-        yield from listing.listed()
-        summary = yield from self.summarizing(design)
-        yield from listing.scored(summary)
-        report = summary.report()
+        stimuli, design = self.design(data, seed)
+        items = predicted_items(stimuli, design, self.options.prediction)
+        yield from map(Note, stimuli.notes)
+        job = self._testing(stimuli, design, items) if items else self._describing(stimuli, design)
+        report = yield from job
         yield replace(report, metrics={"model": self.models[0].name} | report.metrics)
+
+
+def _outcomes(
+    items: Sequence[Item], positions: Collection[int], scores: Sequence[StimulusScores]
+) -> list[Outcomes]:
+    """`positions` are those in the design of the stimuli that were scored."""
+    return [
+        Outcomes(own.name, own.style, items, dict(zip(positions, own.bits, strict=True)))
+        for own in scores
+    ]
 
 
 def item_input(design: Design, index: int) -> str:

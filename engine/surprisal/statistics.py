@@ -5,9 +5,12 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.special import stdtr, stdtrit
 
 from groundtree.engine.results.estimates import Estimate
 from groundtree.engine.results.findings import wilson
+
+TIE = 1e-4  # bits; sentences that a model cannot tell apart differ by rounding alone
 
 
 class Interval(NamedTuple):
@@ -24,6 +27,33 @@ def mean_of(values: Sequence[float], correction: float = 1) -> Interval:
     mean, margin, n = Estimate.of(values)
     half = correction * (margin or 0)
     return Interval(mean, mean - half, mean + half, n)
+
+
+class Contrast(NamedTuple):
+    """An estimate with its 95% interval and its two-sided test against zero, where it has them."""
+
+    n: int
+    mean: float
+    low: float | None = None
+    high: float | None = None
+    t: float | None = None
+    df: float | None = None
+    p: float | None = None
+
+
+def sum_of_means(samples: Sequence[Sequence[float]]) -> Contrast:
+    """Test the sum of independent samples' means: by Student's t for one, and Welch's for more."""
+    sizes = np.array(list(map(len, samples)))
+    n, mean = int(sizes.sum()), float(sum(map(np.mean, samples)))
+    if sizes.min() < 2:
+        return Contrast(n, mean)
+    variances = np.array([np.var(sample, ddof=1) for sample in samples]) / sizes
+    if (error := float(variances.sum() ** 0.5)) < TIE / 10:  # a test would be one of rounding
+        mean = mean if abs(mean) > TIE else 0.0
+        return Contrast(n, mean, mean, mean)
+    df, t = round(float(error**4 / (variances**2 / (sizes - 1)).sum()), 6), mean / error
+    half = float(stdtrit(df, 0.975)) * error
+    return Contrast(n, mean, mean - half, mean + half, t, df, float(2 * stdtr(df, -abs(t))))
 
 
 def rate_of(outcomes: Sequence[bool]) -> Interval:

@@ -1,26 +1,41 @@
 """A file as the input of Inspect: the results for all of it, beside those for its first item."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from groundtree.engine.corpora.stimuli import SUFFIXES
+from groundtree.engine.corpora.stimuli import SUFFIXES, Sentence
 from groundtree.engine.corpora.table_path import split_table_name
 from groundtree.engine.corpora.text import format_suffix
-from groundtree.engine.events import Inspected, Listed, Note, Report, Verdict
+from groundtree.engine.errors import InputError, quote, some
+from groundtree.engine.events import Inspected, Listed, Note, Report, Verdict, run_to_end
+from groundtree.engine.surprisal.design import Design
+from groundtree.engine.surprisal.effects import PLOT
 from groundtree.engine.surprisal.scoring import Scorer
+from groundtree.engine.surprisal.suites.outcomes import (
+    Outcomes,
+    explanation,
+    regions_table,
+    verdict,
+)
+from groundtree.engine.surprisal.suites.predictions import ITEM_MARK, Item, predicted_items
+from groundtree.engine.surprisal.suites.report import CIRCUITS, SUITES
 
 # The view of each result of a report, by its title.
 REPORT_VIEWS = {
     "Means": "conditions",
     "Regions": "regions",
     "Pairs": "pairs",
+    PLOT: "effects",
+    SUITES: "suites",
+    CIRCUITS: "circuits",
     "Along the text": "text",
     "Fitted effect": "fit",
     "Gain": "gain",
 }
 _DATA_SUFFIXES = (*SUFFIXES, ".tok", ".json")
-_LONGEST_NAME = 250
+_LONGEST_NAME, _MOST_SENTENCES = 1000, 8
 
 
 def data_name(text: str) -> str:
@@ -36,6 +51,46 @@ def data_name(text: str) -> str:
     suffix = format_suffix(file)
     is_file = bool(suffix) and file.is_file()
     return text if is_file or (is_word and suffix in _DATA_SUFFIXES) else ""
+
+
+def named_item(text: str) -> tuple[str, str] | None:
+    """Return the data and the item's label, if the input is such as suite.json#3."""
+    marks = [at for at, each in enumerate(text[:_LONGEST_NAME]) if each == ITEM_MARK]
+    found = ((data_name(text[:at]), text[at + 1 :].strip()) for at in reversed(marks))
+    return None if data_name(text) else next((each for each in found if all(each)), None)
+
+
+def judged(scorer: Scorer, data: str, label: str) -> list[Outcomes]:
+    """Return each model's outcome for one item."""
+    stimuli = scorer.read(data)
+    design = Design.of(stimuli, scorer.options)
+    if not (items := predicted_items(stimuli, design, scorer.options.prediction)):
+        raise InputError(f"{data} predicts nothing of its items; give the option prediction")
+    if len(found := [item for item in items if item.label == label]) > 1:
+        raise InputError(f"{data} has several items {quote(label)}; name one of its files")
+    if not found:
+        labels = some([item.label for item in items])
+        raise InputError(f"{data} has no item {quote(label)} to judge; it has {labels}")
+    return run_to_end(scorer.judging(found))
+
+
+def sentences_of(item: Item) -> dict[str, Sentence]:
+    """Return the sentence of each condition that the prediction names."""
+    named = {each.condition for each in item.prediction.references}
+    kept = [name for name in item.conditions if name in named][:_MOST_SENTENCES]
+    return {name: item.stimuli[item.conditions[name][0]].sentence for name in kept}
+
+
+def with_outcomes(inspected: Inspected, outcomes: Sequence[Outcomes]) -> Inspected:
+    """Add why an item's prediction holds or fails to its word-by-word results."""
+    (item,) = outcomes[0].items
+    results = inspected.results | {"why": explanation(outcomes), "totals": regions_table(outcomes)}
+    conditions = "; ".join(f"{at} {name}" for at, name in enumerate(sentences_of(item), 1))
+    summary = f"{item.group} item {item.label} · {conditions} · {inspected.summary}".strip()
+    joint = *inspected.joint, "why"
+    return replace(
+        inspected, results=results, summary=summary, verdict=verdict(outcomes[0]), joint=joint
+    )
 
 
 def evaluated(scorer: Scorer, data: str) -> tuple[Report, str]:

@@ -8,7 +8,16 @@ import numpy as np
 from groundtree.engine.corpora.stimuli import Sentence
 from groundtree.engine.errors import InputError, counted, quote, some
 from groundtree.engine.events import Inspected, Verdict
-from groundtree.engine.labs.syntax.data_input import REPORT_VIEWS, data_name, evaluated, with_report
+from groundtree.engine.labs.syntax.data_input import (
+    REPORT_VIEWS,
+    data_name,
+    evaluated,
+    judged,
+    named_item,
+    sentences_of,
+    with_outcomes,
+    with_report,
+)
 from groundtree.engine.labs.syntax.measure_plots import measure_plots
 from groundtree.engine.labs.syntax.results import (
     BeamParse,
@@ -216,7 +225,7 @@ def preview_text(
     name: str, model: LanguageModel, query: Query, options: SurprisalOptions
 ) -> Inspected | None:
     """Inspect without the RNNG, whose search takes ten times as long as all the rest."""
-    if options.beside != "auto" or query.compare or data_name(query.text):
+    if options.beside != "auto" or query.compare or data_name(query.text) or named_item(query.text):
         return None
     quick = ",".join(other for other in SHIPPED if other != _SLOW)
     inspected = inspect_text(name, model, query, replace(options, beside=quick))
@@ -230,12 +239,17 @@ def inspect_text(
     options: SurprisalOptions,
     rival: Inspected | None = None,
 ) -> Inspected:
-    text, report, data = query.text, None, data_name(query.text)
-    scorer = Scorer(name, model, options, "cpu", () if data else SHIPPED, query.compare)
-    if data:
-        report, text = evaluated(scorer, data)
-    sentences = typed_sentences(text, tokenizing=options.tokenize != "no")
-    inspected = _inspect_sentences(scorer, sentences, starred(text), query.choice)
+    data, item = data_name(query.text), named_item(query.text)
+    scorer = Scorer(name, model, options, "cpu", () if data or item else SHIPPED, query.compare)
+    report, text = evaluated(scorer, data) if data else (None, query.text)
+    if item := named_item(text):
+        outcomes = judged(scorer, *item)
+        sentences = list(sentences_of(outcomes[0].items[0]).values())
+        inspected = _inspect_sentences(scorer, sentences, [], query.choice)
+        inspected = inspected if report else with_outcomes(inspected, outcomes)
+    else:
+        sentences = typed_sentences(text, tokenizing=options.tokenize != "no")
+        inspected = _inspect_sentences(scorer, sentences, starred(text), query.choice)
     inspected = replace(inspected, text=as_typed(query.text))
     if rival and _lstm_shown(rival) not in ("", _lstm_shown(inspected)):
         joint = tuple(view for view in inspected.joint if view != "units")
