@@ -15,10 +15,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from groundtree import assets
+from groundtree.engine import hub
 from groundtree.engine import labs as lab_packages
 from groundtree.engine.errors import InputError, quote
-from groundtree.engine.events import Report
-from groundtree.engine.hub import is_pretrained
+from groundtree.engine.events import ModelFacts, Report
 from groundtree.engine.results.findings import Finding
 from groundtree.engine.runs.folder import Run
 
@@ -96,11 +96,29 @@ class Pretrained:
     """A kind of Hugging Face model that a lab takes as it is, by `hf:NAME` or by its folder."""
 
     spec: ModelSpec  # of them all; its implementation is a subclass of `PretrainedModel`
-    architectures: dict[str, str]  # how their classes' names end, with what such a model is
+    kinds: dict[tuple[str, ...], str]  # what a model is, by how the name of its class ends
     suggestions: dict[str, str]  # names, with what each is
 
     def named(self, name: str) -> ModelSpec:
         return replace(self.spec, id=name, is_pretrained=True)
+
+    def kind_of(self, facts: ModelFacts) -> str:
+        """Return what the model is, in words, or nothing if it is not known to be of these."""
+        kinds = (kind for ends, kind in self.kinds.items() if facts.architecture.endswith(ends))
+        return next(kinds, "")
+
+    def check(self, facts: ModelFacts) -> None:
+        if facts.architecture and not self.kind_of(facts):
+            wanted = " or ".join(kind.partition(":")[0].lower() for kind in self.kinds.values())
+            raise InputError(f"{facts.name} is a {facts.architecture}, and not {wanted}")
+
+    def card(self, facts: ModelFacts | None) -> list[str]:
+        """Return paragraphs about a model, of which nothing may be known yet."""
+        if not facts:
+            return [f"{self.spec.summary}.", "It is not on this computer yet.", self.spec.citation]
+        place = f"In {facts.folder}" if facts.folder else "It is not on this computer yet."
+        kind = self.kind_of(facts) or "It is not known to suit this lab"
+        return [f"{kind}.", facts.brief, self.spec.citation, place]
 
 
 def resolve(deferred: Deferred) -> Any:
@@ -212,24 +230,41 @@ def lab_of(spec: ModelSpec) -> Lab:
 def find(model: str | Path) -> tuple[ModelSpec, Run]:
     """Return the spec and the run of a shipped model's id, a run folder or a pretrained model.
 
-    The last has a run that does not exist. Nothing is downloaded, and its files are not read.
+    The last has a run that does not exist. Nothing is downloaded, and no weights are read.
     """
     if isinstance(model, str) and model in specs():
         return specs()[model], specs()[model].shipped
     run = Run(Path(model).expanduser())
-    if is_pretrained(model):
-        kind = next(lab.pretrained for lab in labs() if lab.pretrained)
-        return kind.named(name_of(model)), run
+    if hub.is_pretrained(model):
+        hub.local_folder(name := name_of(model))  # to refuse what cannot be a name
+        return next(lab.pretrained for lab in labs() if lab.pretrained).named(name), run
     if not model or not run.path.is_dir():
         known = ", ".join(specs())
-        raise InputError(f"{model}: no such run folder or model; the models are {known}")
+        others = f"write {hub.HUB}NAME for one of Hugging Face's"
+        raise InputError(f"{model}: no such run folder or model; {others}; the models are {known}")
     if not run.exists and (seeds := sorted(run.path.glob("seed-*/run.json"))):
         raise InputError(f"{run.path} holds several runs; name one, such as {seeds[0].parent}")
+    if not run.exists:
+        lacks = f"it has no run.json, nor the {hub.CONFIG} of a pretrained model"
+        raise InputError(f"{run.path} is not a run: {lacks}")
     model_id = run.record().model
     if model_id not in specs():
         raise InputError(f"{run.path} holds a model that this Groundtree lacks: {quote(model_id)}")
     spec = specs()[model_id]
     return replace(spec, examples=spec.examples_of(run)) if spec.examples_of else spec, run
+
+
+def pretrained_kind(spec: ModelSpec) -> Pretrained | None:
+    return lab_of(spec).pretrained if spec.is_pretrained else None
+
+
+def trainable(model: str | Path) -> ModelSpec:
+    if (spec := find(model)[0]).is_pretrained:
+        own = lab_of(spec).models[0].id
+        raise InputError(
+            f"{spec.id} is pretrained and is used as it is; train a model such as {own} instead"
+        )
+    return spec
 
 
 def name_of(model: str | Path) -> str:

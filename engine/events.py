@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from groundtree.engine.results import Choices, Column, Result, Row, Table
-from groundtree.engine.results.base import Results
+from groundtree.engine.results.base import Results, show_size
 from groundtree.engine.results.composite import own_part
 
 Metrics = dict[str, float | int | str | None]
@@ -16,6 +16,11 @@ class Progress:
     done: int
     total: int
     text: str = ""
+    unit: str = ""  # of the two numbers, unless they count items
+
+    @property
+    def count(self) -> str:
+        return f"{self.done:,} of {self.total:,} {self.unit}".rstrip() if self.total else ""
 
 
 @dataclass(frozen=True)
@@ -171,9 +176,29 @@ class Devices:
     problems: list[str]
 
 
+@dataclass(frozen=True)
+class ModelFacts:
+    """A pretrained model, as its folder or Hugging Face describes it."""
+
+    name: str
+    architecture: str  # the name of its class, if that is stated
+    files: dict[str, int]  # those that are needed, with their sizes in bytes
+    licence: str = ""
+    folder: str = ""  # if it is on this computer
+
+    @property
+    def size(self) -> int:
+        return sum(self.files.values())
+
+    @property
+    def brief(self) -> str:
+        facts = show_size(self.size), self.architecture, self.licence and f"licence {self.licence}"
+        return ", ".join(filter(None, facts))
+
+
 Event = (
     Progress | Note | Output | Inspected | Helpful | Learned | Listed | Scored | Report | Devices
-)
+) | ModelFacts
 
 
 def run_to_end[Value](job: Generator[Any, None, Value]) -> Value:

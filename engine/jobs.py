@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from groundtree.engine import catalog
+from groundtree.engine import catalog, hub
 from groundtree.engine.corpora.read_log import reports_reads
 from groundtree.engine.errors import InputError, MissingData
 from groundtree.engine.events import Event, Inspected, Note, Output
@@ -26,6 +26,19 @@ _UNUSED_SEED = 2**32  # beyond any that a user can give
 
 def _options(model: str | Path, values: Mapping[str, Any]) -> Any:
     return build(catalog.find(model)[0].options, values)
+
+
+def downloads(*models: str | Path, options: Mapping[str, Any]) -> Iterator[Event]:
+    """Fetch the pretrained models that the user has just named, before anything waits for them."""
+    kinds = {
+        str(model): catalog.pretrained_kind(catalog.find(model)[0]) for model in models if model
+    }
+    for name in hub.names_in(*(name for name in kinds if name.startswith(hub.HUB)), options):
+        if name in hub.permitted.get() and not hub.local_folder(name):
+            facts = (model := hub.HubModel(name)).look_up()
+            if kind := kinds.get(name):
+                kind.check(facts)
+            yield from hub.download_model(model, facts)
 
 
 def _rival_query(query: Query) -> Query:
@@ -57,11 +70,12 @@ def inspected(query: Query) -> Inspected:
     return beside(model.inspect(query, options, rival), rival, query)
 
 
-def inspection(query: Query) -> Iterator[Inspected]:
+def inspection(query: Query) -> Iterator[Event]:
+    yield from downloads(query.model, query.compare, options=query.options)
     yield inspected(query).having()
 
 
-def inspection_on_screen(query: Query) -> Iterator[Inspected]:
+def inspection_on_screen(query: Query) -> Iterator[Event]:
     options = _options(query.model, query.options)
     if early := load(query.model, snapshot=query.snapshot).preview(query, options):
         yield early
@@ -73,6 +87,7 @@ def prediction(
     model: str | Path, data: str, options: Mapping[str, Any], device: str
 ) -> Iterator[Event]:
     chosen = _options(model, options)
+    yield from downloads(model, options=options)
     yield from load(model, device).predict(data, chosen)
 
 
@@ -94,6 +109,7 @@ def _scoring(
     model: str | Path, data: str, options: Mapping[str, Any], seed: int, device: str
 ) -> Iterator[Event]:
     chosen = _options(model, options)
+    yield from downloads(model, options=options)
     events = load(model, device).evaluate(data, chosen, seed)
     yield from reporting_overlap(events, catalog.find(model)[1], data)
 
@@ -126,6 +142,7 @@ def sampling(
     if not 1 <= count <= MAX_SAMPLES:
         raise InputError(f"the number of samples must be between 1 and {MAX_SAMPLES:,}")
     chosen = _options(model, options)
+    yield from downloads(model, options={})
     yield Output(load(model).sample(count, chosen, check_seed(seed)))
 
 

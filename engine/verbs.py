@@ -1,7 +1,8 @@
 """The commands of `groundtree`, as plain functions.
 
-`model` is a shipped model's id or a run folder. Extra keyword arguments are the model's options,
-or its settings for `train`. Bad input raises `InputError`.
+`model` is a shipped model's id, a run folder, `hf:NAME` or a pretrained model's folder. Extra
+keyword arguments are the model's options, or its settings for `train`. Bad input raises
+`InputError`.
 """
 
 import logging
@@ -50,20 +51,20 @@ def _collect[Kind](
     return collected
 
 
+def model_entry(spec: catalog.ModelSpec) -> dict[str, Any]:
+    return {
+        "id": spec.id,
+        "lab": catalog.lab_of(spec).id,
+        "trained": spec.is_pretrained or spec.shipped.exists,
+        "example": spec.examples[0].text,
+        "views": [view.name for view in spec.views if not view.needs],
+        "summary": spec.summary,
+        "citation": spec.citation,
+    }
+
+
 def models() -> list[dict[str, Any]]:
-    return [
-        {
-            "id": spec.id,
-            "lab": lab.id,
-            "trained": spec.shipped.exists,
-            "example": spec.examples[0].text,
-            "views": [view.name for view in spec.views if not view.needs],
-            "summary": spec.summary,
-            "citation": spec.citation,
-        }
-        for lab in catalog.labs()
-        for spec in lab.models
-    ]
+    return list(map(model_entry, catalog.specs().values()))
 
 
 def inspect(
@@ -101,7 +102,8 @@ def predict(
 
 def sample(model: Location, count: int = 10, *, seed: int = 0, **options: Any) -> list[str]:
     """Draw from a generative model. A parser gives trees with their words."""
-    return _collect(jobs.sampling(model, count, options, seed), Output, None)[0].lines
+    with hub.permitting(model):
+        return _collect(jobs.sampling(model, count, options, seed), Output, None)[0].lines
 
 
 def evaluate(

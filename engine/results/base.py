@@ -42,6 +42,13 @@ def show_duration(seconds: float) -> str:
     return f"{seconds / 60:.0f} min" if seconds < 5400 else f"{seconds / 3600:.1f} h"
 
 
+def show_size(size: int) -> str:
+    """Format bytes in powers of a thousand, as Hugging Face does."""
+    if size >= 10**9:
+        return f"{size / 10**9:.1f} GB"
+    return f"{size / 10**6:.0f} MB" if size >= 10**7 else f"{size / 1000:,.0f} kB"
+
+
 def decimals_for(cells: Iterable[Cell]) -> int:
     """Return the number of decimals for values that are shown together."""
     sizes = [abs(cell) for cell in cells if cell and not isinstance(cell, str) and cell == cell]

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from groundtree.engine.errors import InputError, quote
 from groundtree.engine.files import home_folder
+from groundtree.engine.hub import is_pretrained
 from groundtree.engine.results import Column, Row, Table
 from groundtree.engine.runs.folder import Run
 from groundtree.engine.training.sources import changed_settings, has_same_data
@@ -142,6 +143,9 @@ def groups_under(folder: Path) -> list[Group]:
 def find_groups(folders: Sequence[Path]) -> list[Group]:
     found = {folder: groups_under(folder) for folder in folders}
     if empty := [folder for folder, groups in found.items() if not groups]:
+        if is_pretrained(name := str(empty[0])):
+            advice = f"to set it beside others, use `evaluate {name} --set beside=MODEL,MODEL`"
+            raise InputError(f"{name} is pretrained, so it has no runs; {advice}")
         raise InputError(f"{empty[0]} holds no runs")
     groups = list({group.path: group for own in found.values() for group in own}.values())
     names = [group.name for group in groups]

@@ -110,7 +110,7 @@ def with_preset(
     preset: Preset, sweep: Sweep, cluster: str = "", jobs: int | None = None
 ) -> Iterator[Event]:
     """Train a sweep's runs, with the preset's values for whatever the sweep leaves unset."""
-    spec = catalog.find(sweep.model)[0]
+    spec = catalog.trainable(sweep.model)
     if preset == "full":
         sweep = _in_full(spec, sweep)
     elif preset == "minute":

@@ -79,7 +79,7 @@ class Sweep:
 
     def runs(self) -> dict[Path, Task]:
         """Return the runs to train, having checked every setting of every one."""
-        spec, tasks = catalog.find(self.model)[0], {}
+        spec, tasks = catalog.trainable(self.model), {}
         for group, values in self._groups().items():
             build(spec.settings, values)
             for folder, seed in self._seeds(group).items():

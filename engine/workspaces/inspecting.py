@@ -61,6 +61,7 @@ def missing_step(step: int | None, steps: int) -> str:
 @reports_reads
 def inspecting(query: Query, *, is_saved: bool = False) -> Iterator[Event]:
     """End with what the model made of the input, less the results that are slow to make."""
+    yield from jobs.downloads(query.model, query.compare, options=query.options)
     if is_saved:
         query = yield from _adapting(query)
     yield jobs.inspected(query)

@@ -6,7 +6,9 @@ import typer
 
 from groundtree.engine.errors import InputError, quote
 
-Model = Annotated[str, typer.Argument(help="A shipped model's id, or a run folder.")]
+Model = Annotated[
+    str, typer.Argument(help="A shipped model's id, hf:NAME, or a run's or model's folder.")
+]
 Input = Annotated[str, typer.Argument(metavar="INPUT", help="One input, such as a sentence.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Values = Annotated[

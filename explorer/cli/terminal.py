@@ -32,7 +32,7 @@ def _with_bar(events: Iterable[Event], title: str) -> Iterator[Event]:
         task = bar.add_task(title, total=None)
         for event in events:
             if isinstance(event, Progress):
-                label = event.text or title
+                label = event.text or event.unit or title
                 bar.update(task, completed=event.done, total=event.total or None, description=label)
             yield event
 
@@ -46,21 +46,26 @@ def _with_lines(events: Iterable[Event], title: str) -> Iterator[Event]:
             and time.monotonic() > said_at + _QUIET_SECONDS
         ):
             said_at = time.monotonic()
-            say(f"{title} {event.done:,}/{event.total:,} {event.text}".rstrip())
+            say(f"{title} {event.done:,}/{event.total:,} {event.text or event.unit}".rstrip())
         yield event
 
 
-def follow(events: Iterator[Event], title: str) -> Report | None:
-    """Run a job to its end, and return its last report if it made any."""
-    report = None
+def shown(events: Iterator[Event], title: str) -> Iterator[Event]:
+    """Pass on a job's events, and show its progress, its notes and its output."""
     with closing(cast(Any, events)):
         for event in (_with_bar if sys.stderr.isatty() else _with_lines)(events, title):
             if isinstance(event, Note) and event.text:
                 say(event.text)
             elif isinstance(event, Output):
                 print("\n".join(event.lines), flush=True)
-            elif isinstance(event, Report):
-                report = event
+            yield event
+
+
+def follow(events: Iterator[Event], title: str) -> Report | None:
+    """Run a job to its end, and return its last report if it made any."""
+    report = None
+    for event in shown(events, title):
+        report = event if isinstance(event, Report) else report
     return report
 
 

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from groundtree.engine import catalog, jobs, verbs
+from groundtree.engine import catalog, hub, jobs, verbs
 from groundtree.engine.errors import InputError
-from groundtree.engine.events import Inspected, Note
+from groundtree.engine.events import Inspected
 from groundtree.engine.model import Query
 from groundtree.engine.results import Column, Result, Table
 from groundtree.engine.runs.folder import Run
@@ -33,7 +33,7 @@ from groundtree.explorer.cli.arguments import (
     Values,
     by_name,
 )
-from groundtree.explorer.cli.terminal import follow, print_json, print_report, say
+from groundtree.explorer.cli.terminal import follow, print_json, print_report, say, shown
 lazy from groundtree.explorer.export import Figure
 lazy from groundtree.explorer.export.files import VIDEOS, exporting, format_of
 
@@ -46,18 +46,20 @@ def _named(model: str) -> str:
 
 def _inspected(query: Query) -> Inspected:
     """Say how any file was read, and return what the model made of the input."""
-    *notes, found = inspecting(query)
-    for note in notes:
-        if isinstance(note, Note) and note.text:
-            say(note.text)
+    *_, found = shown(inspecting(query), "inspecting")
     assert isinstance(found, Inspected)
     return found
 
 
 def models(model: Annotated[str, typer.Argument()] = "", as_json: Json = False) -> None:
-    """List the models, or describe one with its views and settings."""
+    """List the models, or describe one with its views and settings. hf:NAME is a model too."""
     spec = catalog.find(model)[0] if model else None
-    listed = [entry for entry in verbs.models() if not spec or entry["id"] == spec.id]
+    listed = [verbs.model_entry(spec)] if spec else verbs.models()
+    about = [spec.citation] if spec else []
+    if spec and (kind := catalog.pretrained_kind(spec)):
+        kind.check(facts := hub.local_facts(spec.id) or hub.HubModel(spec.id).look_up())
+        summary, *about = kind.card(facts)
+        listed[0]["summary"] = summary.removesuffix(".")
     if as_json:
         print_json(listed)
         return
@@ -65,9 +67,10 @@ def models(model: Annotated[str, typer.Argument()] = "", as_json: Json = False) 
     rows = tuple(tuple(entry[name] for name in names) for entry in listed)
     print(Table(tuple(map(Column, names)), rows).text())
     if spec:
-        print(f"\n{spec.citation}\n\nViews: {', '.join(view.name for view in spec.views)}")
-        for heading, kind in (("option", spec.options), ("training setting", spec.settings)):
-            rows = tuple((f.name, str(f.default), f.help) for f in fields(kind))
+        print("", *about, "", f"Views: {', '.join(view.name for view in spec.views)}", sep="\n")
+        trained = {} if spec.is_pretrained else {"training setting": spec.settings}
+        for heading, declared in ({"option": spec.options} | trained).items():
+            rows = tuple((f.name, str(f.default), f.help) for f in fields(declared))
             print("\n" + Table(tuple(map(Column, (heading, "default", "meaning"))), rows).text())
 
 
@@ -98,7 +101,7 @@ def inspect(
 
 
 def figure(
-    model: Annotated[str, typer.Argument(help="A model's id, a run folder, or a workspace.")],
+    model: Annotated[str, typer.Argument(help="A model's id, hf:NAME, a folder, or a workspace.")],
     output: Annotated[
         list[Path],
         typer.Option("-o", "--output", help=".pdf .svg .png .tex .csv .json .mrg .gif .mp4"),
@@ -130,7 +133,7 @@ def figure(
     suffixes = set(map(format_of, output))
     style_from(style or {})  # a slip in it is reported before any model is run
     if text is None:
-        if model in catalog.specs() or Path(model).is_dir():
+        if model in catalog.specs() or hub.is_pretrained(model) or Path(model).is_dir():
             raise InputError(f"give {model} an INPUT; only a workspace needs none")
         if any((view, gold, moves, rank > 1, compare, snapshot, values, step is not None)):
             raise InputError("a workspace holds its own inputs, views and steps")

@@ -1,22 +1,35 @@
 """A banner offers to download the data that a request lacked, and then repeats it."""
 
 from collections.abc import Callable, Sequence
+from itertools import starmap
 
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from groundtree.engine.corpora.published import Published, published
+from groundtree.engine.events import ModelFacts
 from groundtree.engine.hub import HUB, HubModel
+from groundtree.engine.results.base import show_size
 from groundtree.engine.training.workers import Ended
-from groundtree.explorer.shell.jobs import Downloads
+from groundtree.explorer.shell.jobs import Downloads, Job
 from groundtree.explorer.shell.widgets import Message, button, column, label, row, styled
 
 Retry = Callable[[], object]
 
 
-def _describe(wanted: Published | HubModel) -> str:
-    if isinstance(wanted, HubModel):
-        page = f"huggingface.co/{wanted.repository}"
-        return f"The pretrained model {wanted.name}. Its size and licence are stated at {page}."
+def _describe_model(model: HubModel, answer: Job | ModelFacts | Ended | None) -> str:
+    match answer:
+        case ModelFacts(_, architecture, _, licence):
+            facts = f"{show_size(answer.size)} to download from Hugging Face", architecture
+            terms = licence or f"see huggingface.co/{model.repository}"
+            return f"{model.name} ({'; '.join(filter(None, facts))}). Licence: {terms}."
+        case Job():
+            return f"{model.name}. Asking Hugging Face for its size…"
+        case Ended():
+            return ""
+    return f"{model.name}. Hugging Face has not been asked for its size and licence."
+
+
+def _describe_set(wanted: Published) -> str:
     size = wanted.size
     if wanted.downloads and wanted.download_size:
         size += f"; {wanted.download_size} to download"
@@ -37,11 +50,13 @@ class DataOffer(QFrame):
         self._subject, self._is_optional = "", False
         self._accepted: list[Retry] = []  # the requests that are waiting for their data
         self.heading, self.text = label(kind="title", wraps=True), label(wraps=True)
-        self.status = Message()
+        self.refusal, self.status = Message(), Message()  # of Hugging Face, and of the downloads
         self.accept = button("Download and continue", self._accept, kind="primary")
+        self.look_up = button("Look up its size", self._look_up)
+        self.cancel = button("Cancel", self._cancel)
         self.decline = button("Hide", self.withdraw)
-        actions = row(self.accept, self.decline, None)
-        layout = column(self.heading, self.text, self.status, actions, gap=6)
+        actions = row(self.accept, self.look_up, self.cancel, self.decline, None)
+        layout = column(self.heading, self.text, self.refusal, self.status, actions, gap=6)
         layout.setContentsMargins(10, 8, 10, 8)
         styled(self, "offer").setLayout(layout)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -62,7 +77,6 @@ class DataOffer(QFrame):
         if wanted:
             self._wanted, self._retry, self._subject = wanted, retry, subject
             self._is_optional = is_optional
-            self.text.setText("\n".join(map(_describe, wanted)))
             self.status.say("")
             self._refresh()
             self.show()
@@ -79,18 +93,50 @@ class DataOffer(QFrame):
         absent = (each for each in self._wanted if not self.downloads.has(each))
         return [each for each in absent if isinstance(each, HubModel) or each.downloads]
 
+    def _jobs(self) -> list[Job]:
+        return [job for each in self._wanted if (job := self.downloads.jobs.get(each.name))]
+
+    def _cancel(self) -> None:
+        for job in self._jobs():
+            job.cancel()
+
+    def _answers(self) -> dict[HubModel, Job | ModelFacts | Ended | None]:
+        models = (each for each in self._wanted if isinstance(each, HubModel))
+        return {model: self.downloads.answers.get(model.name) for model in models}
+
+    def _look_up(self) -> None:
+        for model in self._answers():
+            self.downloads.look_up(model)
+
+    def _describe(self) -> None:
+        """Say what is wanted. A model that Hugging Face would not give is not offered."""
+        answers = self._answers()
+        lines = [_describe_set(each) for each in self._wanted if isinstance(each, Published)]
+        lines += filter(None, starmap(_describe_model, answers.items()))
+        self.text.setText("\n".join(lines))
+        self.text.setVisible(bool(lines))
+        refusals = [each for each in answers.values() if isinstance(each, Ended)]
+        self.refusal.say("\n".join(each.message or "Cancelled." for each in refusals))
+        self.look_up.setText("Try again" if refusals else "Look up its size")
+        is_open = bool(refusals) or None in answers.values()
+        self.look_up.setVisible(is_open and not self._jobs())
+        self.accept.setVisible(not refusals)
+
     def _refresh(self) -> None:
         """Show the state of the downloads, which another page or dialog may have started."""
-        jobs = [job for each in self._wanted if (job := self.downloads.jobs.get(each.name))]
+        self._describe()
+        self.cancel.setVisible(bool(jobs := self._jobs()))
+        is_model = all(isinstance(each, HubModel) for each in self._wanted)
+        some, the = ("a model", "The model") if is_model else ("data", "The data")
         if self._is_optional:
             lack, action = "went on without", "run again"
         else:
             lack, action = "needs", "continue"
         if all(map(self.downloads.has, self._wanted)):
-            self.heading.setText("The data is on this computer now")
+            self.heading.setText(f"{the} is on this computer now")
             self.accept.setText(action.capitalize())
         else:
-            self.heading.setText(f"{self._subject} {lack} data that is not on this computer")
+            self.heading.setText(f"{self._subject} {lack} {some} that is not on this computer")
             self.accept.setText(f"Download and {action}" if self._to_download() else "Try again")
         self.accept.setEnabled(self._retry not in self._accepted)
         if jobs:

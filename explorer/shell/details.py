@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextCursor, QTextDocument
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTextBrowser, QWidget
 
-from groundtree.engine.catalog import ModelSpec
+from groundtree.engine.catalog import ModelSpec, pretrained_kind
+from groundtree.engine.hub import local_facts
 from groundtree.engine.runs.folder import Run
 from groundtree.engine.settings import Situation, fields
 from groundtree.explorer.shell.form import Form
@@ -82,6 +83,8 @@ class Details(QWidget):
             self.card.moveCursor(QTextCursor.MoveOperation.Start)
             return
         lines = [spec.summary, spec.citation, str(run.path)]
+        if kind := pretrained_kind(spec):
+            lines = [spec.id, *kind.card(local_facts(spec.id))]
         if run.exists:
             record = run.record()
             lines += [f"Data: {data.name} ({data.size:,} examples)" for data in record.data]

@@ -3,14 +3,17 @@
 import os
 import time
 from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from groundtree.engine.corpora.published import Published
-from groundtree.engine.events import Event, Progress
-from groundtree.engine.hub import HubModel, download_model
+from groundtree.engine.errors import InputError
+from groundtree.engine.events import Event, ModelFacts, Progress
+from groundtree.engine.hub import HubModel, download_model, local_folder, looking_up
 from groundtree.engine.training.workers import Ended, Work, Worker
 lazy from groundtree.engine.corpora.downloads import download  # network code is slow to import
 
@@ -50,10 +53,8 @@ class Job(QObject):
 
     @property
     def status(self) -> str:
-        progress = self.progress
-        count = f"{progress.done:,} of {progress.total:,}" if progress.total else ""
-        state = "stopping" if self.is_cancelled else progress.text
-        return " · ".join(filter(None, (self.title, count, state)))
+        state = "stopping" if self.is_cancelled else self.progress.text
+        return " · ".join(filter(None, (self.title, self.progress.count, state)))
 
     def seconds_left(self) -> float | None:
         if len(self._samples) < 3 or self._samples[-1][1] <= self._samples[0][1]:
@@ -153,17 +154,41 @@ class Downloads(QObject):
     progressed = Signal()
     ended = Signal(str)  # what became of a download
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, asking: Pool) -> None:
         super().__init__()
         self.pool, self.jobs = pool, dict[str, Job]()
+        self.asking = asking
+        # For each model that Hugging Face was asked about: the job, and then how it ended.
+        self.answers: dict[str, Job | ModelFacts | Ended] = {}
         self._done = set[str]()
 
     def has(self, wanted: Published | HubModel) -> bool:
         """Return whether it is on this computer.
 
-        Only workers read Hugging Face's cache, as its library is slow to import.
+        A model in the cache can still lack its tokenizer, so only a download settles that.
         """
         return wanted.is_here if isinstance(wanted, Published) else wanted.name in self._done
+
+    def look_up(self, model: HubModel) -> None:
+        """Ask Hugging Face about a model. Call this only for one that the user has chosen."""
+        if isinstance(self.answers.get(model.name), Job | ModelFacts):
+            return
+
+        def take(answer: Job | ModelFacts | Ended) -> None:
+            if answer != Ended("done"):
+                self.answers[model.name] = answer
+                self.progressed.emit()
+
+        take(job := Job(f"Looking up {model.name}", looking_up, model))
+        job.received.connect(take)
+        job.ended.connect(take)
+        self.asking.submit(job)
+
+    def look_up_absent(self, names: Iterable[str]) -> None:
+        for name in names:
+            with suppress(InputError):  # the request that has this name reports it
+                if not local_folder(name):
+                    self.look_up(HubModel(name))
 
     def start(self, wanted: Published | HubModel) -> Job:
         name = wanted.name
@@ -196,8 +221,12 @@ class Engine(QObject):
         self.training = Pool(max(1, (os.cpu_count() or 1) // 2))
         self.exporting = Pool(1)
         self.downloading = Pool(1)
-        self.pools = self.inspecting, self.scoring, self.training, self.exporting, self.downloading
-        self.downloads = Downloads(self.downloading)
+        self.asking = Pool(1)  # Hugging Face, about a model
+        self.pools = (
+            *(self.inspecting, self.scoring, self.training),
+            *(self.exporting, self.downloading, self.asking),
+        )
+        self.downloads = Downloads(self.downloading, self.asking)
 
     def use_device(self, device: str) -> None:
         if device != self.device:
@@ -207,6 +236,7 @@ class Engine(QObject):
     def close(self) -> None:
         self.inspecting.close()
         self.scoring.close()
+        self.asking.close()
         self.downloading.close(_GRACE_MS / 1000)  # time to clear away half a download
         self.training.close(_GRACE_MS / 1000)  # time to save a checkpoint
         self.exporting.close(60, cancelling=False)  # the user has asked for that file

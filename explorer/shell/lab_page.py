@@ -1,5 +1,6 @@
 """A lab's page holds its modes, the choice of model and the Details pane."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from groundtree.engine.catalog import Lab, ModelSpec, find, specs
+from groundtree.engine.catalog import Lab, ModelSpec, find, pretrained_kind, specs
 from groundtree.engine.errors import InputError, describe
+from groundtree.engine.hub import names_in
 from groundtree.engine.model import Query
 from groundtree.engine.results import Table
 from groundtree.engine.runs.folder import Run
@@ -27,6 +29,7 @@ from groundtree.explorer.shell.jobs import Engine
 from groundtree.explorer.shell.model_box import Entry, ModelBox
 from groundtree.explorer.shell.page import PanelPage
 from groundtree.explorer.shell.panel import ResultPanel
+from groundtree.explorer.shell.pretrained import QUESTIONS, pretrained_entries, pretrained_entry
 from groundtree.explorer.shell.rows import Row
 from groundtree.explorer.shell.train_page import TrainPage
 from groundtree.explorer.shell.widgets import (
@@ -49,7 +52,7 @@ def _entries(lab: Lab) -> list[Entry]:
         with suppress(InputError, OSError):  # the browser of runs says what is wrong with it
             if group.model in own:
                 entries.append(Entry.run(str(group.runs[0].path), group.name, own[group.model]))
-    return entries
+    return entries + (pretrained_entries(lab.pretrained) if lab.pretrained else [])
 
 
 class LabPage(QWidget):
@@ -97,10 +100,11 @@ class LabPage(QWidget):
         self.setLayout(layout)
 
         self.modes.currentChanged.connect(self._show_mode)
-        self.models.activated.connect(lambda: self.choose_model(self.models.currentData()))
+        self.models.activated.connect(lambda: self._take_choice(self.models, self.choose_model))
         self.comparisons.activated.connect(
-            lambda: self.inspection.ask(compare=self.comparisons.currentData())
+            lambda: self._take_choice(self.comparisons, self.choose_rival)
         )
+        engine.downloads.ended.connect(self._show_downloaded)
         self.details.options.edited.connect(self._apply_options)
         for inspection in (self.inspection, self.train.preview):
             inspection.answered.connect(lambda: self._enter(self.panel))
@@ -126,6 +130,32 @@ class LabPage(QWidget):
         for box in (self.models, self.comparisons):
             box.offer(entry)
 
+    def _offer_model(self, model: str, spec: ModelSpec | None) -> None:
+        if spec and (kind := pretrained_kind(spec)):
+            for box in (self.models, self.comparisons):
+                box.revise(pretrained_entry(kind, model))
+        else:
+            self._offer(Entry.run(model, Run(Path(model)).label, spec))
+
+    def _show_downloaded(self) -> None:
+        for entry in pretrained_entries(self.lab.pretrained) if self.lab.pretrained else ():
+            for box in (self.models, self.comparisons):
+                box.revise(entry)
+        if self.inspection.spec.is_pretrained:
+            self._show_model(self.inspection.query.model)
+
+    def _take_choice(self, box: ModelBox, use: Callable[[str], object]) -> None:
+        chosen, query = box.currentData(), self.inspection.query
+        if ask := QUESTIONS.get(chosen):
+            box.show_model(query.model if box is self.models else query.compare)
+            ask(self, use)
+        else:
+            use(chosen)
+
+    def choose_rival(self, model: str) -> None:
+        self.engine.downloads.look_up_absent(names_in(model))
+        self.inspection.ask(compare=model)
+
     def _offer_trained(self, path: str) -> None:
         self._offer(Entry.run(path, Run(Path(path)).label, self.train.spec))
 
@@ -137,7 +167,7 @@ class LabPage(QWidget):
             self.page.message.say(describe(error))
             self.models.show_model(self.inspection.query.model)
             return None
-        self._offer(Entry.run(model, run.label, spec))
+        self._offer_model(model, spec)
         self.models.show_model(model)
         return spec
 
@@ -158,7 +188,9 @@ class LabPage(QWidget):
         if spec := specs().get(query.compare):  # it may be another lab's
             self.comparisons.offer(Entry.shipped(spec))
         elif query.compare:
-            self._offer(Entry.run(query.compare, Path(query.compare).name, None))
+            with suppress(InputError, OSError):  # the inspection says what is wrong with it
+                spec = find(query.compare)[0]
+            self._offer_model(query.compare, spec)
         self.comparisons.show_model(query.compare)
 
     def travel(self, *, back: bool) -> None:
@@ -187,6 +219,7 @@ class LabPage(QWidget):
         inspection = self.inspection
         if not (spec := self._show_model(model)):
             return
+        self.engine.downloads.look_up_absent(names_in(model))
         self._show_options_of(spec)
         changes: dict[str, Any] = {"model": model, "options": self.details.options.changes()}
         if spec.examples != inspection.spec.examples:  # it takes another kind of input
@@ -210,7 +243,9 @@ class LabPage(QWidget):
     def _apply_options(self) -> None:
         if field := field_in_focus(self.details):
             forget_typing(field)
-        if (options := self.details.options.changes()) != self.inspection.query.options:
+        if (options := self.details.options.changes()) != (before := self.inspection.query.options):
+            # A name that was there before may have come from a workspace.
+            self.engine.downloads.look_up_absent({*names_in(options)} - {*names_in(before)})
             self.inspection.ask(options=options)
 
     def _show_mode(self, index: int) -> None:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from groundtree.engine.corpora import toy_english
 from groundtree.engine.corpora.datasets import locate
 from groundtree.engine.errors import MissingData
+from groundtree.engine.hub import HUB
 from groundtree.explorer.drawing.application import windowed_application
 from groundtree.explorer.shell.menus import Menus
 from groundtree.explorer.shell.window import Window
@@ -30,7 +31,7 @@ def open_window() -> Window:
 
 
 def launch(name: str = "") -> int:
-    if name and name != toy_english.NAME:
+    if name and name != toy_english.NAME and not name.startswith(HUB):
         with suppress(MissingData):  # the window offers to download it
             locate(name)  # a mistyped command or path is better told in the terminal
     application = windowed_application()

@@ -30,7 +30,9 @@ class Menus(QObject):
             window.menuBar().addMenu, ("&File", "&Edit", "&View", "Fi&gure", "&Teach")
         )
         files.addAction("Open data or a workspace…", "Ctrl+O", self._choose_file)
-        files.addAction("Open runs or a folder of data…", "Ctrl+Shift+O", self._choose_folder)
+        files.addAction(
+            "Open runs, a model or a folder of data…", "Ctrl+Shift+O", self._choose_folder
+        )
         files.addAction("Save the workspace", "Ctrl+S", lambda: window.save(window.document.path))
         files.addAction("Save the workspace as…", "Ctrl+Shift+S", lambda: window.save(None))
         files.addAction(
@@ -131,5 +133,7 @@ class Menus(QObject):
             self.window.open(path)
 
     def _choose_folder(self) -> None:
-        if path := QFileDialog.getExistingDirectory(self.window, "Open runs or a folder of data"):
+        if path := QFileDialog.getExistingDirectory(
+            self.window, "Open runs, a model or a folder of data"
+        ):
             self.window.open(path)

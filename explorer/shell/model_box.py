@@ -56,15 +56,26 @@ class ModelBox(QComboBox):
         self.setCurrentIndex(-1)
 
     def offer(self, entry: Entry) -> None:
-        """Add an entry at the end of its group, unless it is there."""
+        """Add an entry to its group unless it is there: at the end, but before any actions."""
         if self.findData(entry.model) >= 0:
             return
         if entry.group and entry.group not in self._groups:
             self._insert(Row(entry.group, is_heading=True), entry.group).setEnabled(False)
         self._insert(entry.row, entry.group).setData(entry.model, Qt.ItemDataRole.UserRole)
 
+    def revise(self, entry: Entry) -> None:
+        """Offer an entry, and describe it anew if it was there."""
+        self.offer(entry)
+        self.setItemData(at := self.findData(entry.model), entry.row, ROW)
+        self.setItemData(at, entry.row.summary, Qt.ItemDataRole.AccessibleDescriptionRole)
+        self._explain()
+
     def _insert(self, row: Row, group: str) -> QStandardItem:
-        ends = {own: at + 1 for at, own in enumerate(self._groups)}
+        ends = {
+            own: at + 1
+            for at, own in enumerate(self._groups)
+            if row.is_action or not self.itemData(at, ROW).is_action
+        }
         item = QStandardItem(row.title)
         item.setData(row, ROW)
         item.setData(row.summary, Qt.ItemDataRole.AccessibleDescriptionRole)

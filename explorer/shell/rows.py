@@ -22,6 +22,7 @@ class Row:
     aside: str = ""  # after the title
     summary: str = ""  # under it
     is_heading: bool = False
+    is_action: bool = False  # it asks for something, and is never the current row
 
     @property
     def width(self) -> int:
@@ -49,6 +50,8 @@ class Rows(QStyledItemDelegate):
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, colors.wash)
         style = fonts.BOLD if shown.summary else fonts.BODY
-        used = write(painter, line, shown.title, style, colors.ink)
+        used = write(
+            painter, line, shown.title, style, colors.accent if shown.is_action else colors.ink
+        )
         write(painter, line.adjusted(used + inset, 0, 0, 0), shown.aside, fonts.BODY, colors.accent)
         write(painter, line.translated(0, height), shown.summary, fonts.BODY, colors.soft)

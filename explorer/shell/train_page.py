@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSlider
 
-from groundtree.engine.catalog import Lab, ModelSpec, find
+from groundtree.engine.catalog import Lab, ModelSpec, find, lab_of
 from groundtree.engine.errors import InputError, describe
 from groundtree.engine.events import DataRead, Event, Learned, Note
 from groundtree.engine.results.curves import learning_curves
@@ -31,6 +31,7 @@ from groundtree.explorer.shell.panel import Tab
 from groundtree.explorer.shell.train_setup import TrainSetup
 from groundtree.explorer.shell.widgets import (
     ElidedLabel,
+    Message,
     button,
     column,
     framed,
@@ -85,7 +86,7 @@ class TrainPage(PanelPage):
         self.plots = self.new_panel(), self.new_panel()
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.snapshot = label(kind="title")
-        self.place = ElidedLabel()
+        self.place, self.untrainable = ElidedLabel(), Message()
         self.slider.setAccessibleName("Training snapshot")
         self.slider.setPageStep(1)
         self.slider.valueChanged.connect(self._show_snapshot)
@@ -95,7 +96,7 @@ class TrainPage(PanelPage):
         history = row(label("Snapshot", "soft"), self.slider, self.snapshot, grow=self.slider)
         right = column(panels, history, grow=panels)
         body = row(card, right, grow=right)
-        status = self.place, self.read_log, self.notes, self.message, self.offer
+        status = self.untrainable, self.place, self.read_log, self.notes, self.message, self.offer
         self.setLayout(column(InputBar(lab, inspection), *status, body, grow=body))
         self.playback = QTimer(self)  # loops a preview that happens in real time
         self.playback.timeout.connect(self._advance)
@@ -121,8 +122,13 @@ class TrainPage(PanelPage):
         if self._model != (model := self.inspection.query.model):
             self._model = model
             try:
-                if (found := find(model))[1] != self.run or not self.form.fields:
-                    self._open_run(*found)
+                spec, run = find(model)
+                if is_pretrained := spec.is_pretrained:
+                    spec, run = find(lab_of(spec).models[0].id)
+                if run != self.run or not self.form.fields:
+                    self._open_run(spec, run)
+                note = f"{model} is pretrained and is used as it is, so this page shows {spec.id}"
+                self.untrainable.say(note if is_pretrained else "", "soft")
             except (InputError, OSError) as error:
                 self.message.say(describe(error))
         self._show_buttons()

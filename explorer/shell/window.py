@@ -8,7 +8,7 @@ from PySide6.QtCore import QSettings, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QIcon, QKeyEvent
 from PySide6.QtWidgets import QDialog, QListWidget, QMainWindow, QStackedWidget
 
-from groundtree.engine import catalog
+from groundtree.engine import catalog, hub
 from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.errors import InputError, MissingData, describe, quote
 from groundtree.engine.recognizing import recognize
@@ -203,13 +203,16 @@ class Window(QMainWindow):
             self.jobs.say(f"{added.title} is {place}")
 
     def open(self, name: str) -> None:
-        """Open a workspace, runs or data. Data goes to the lab that reads it."""
+        """Open a workspace, a model, runs or data. Data goes to the lab that reads it."""
         path = Path(name).expanduser().absolute()
         self.offer.withdraw()
         try:
             if format_suffix(path) == workspace.SUFFIX:
                 is_tour = workspace.is_tour(path)  # never to be saved over
                 self.replace_workspace(workspace.read(path), None if is_tour else path)
+            elif hub.is_pretrained(model := name if name.startswith(hub.HUB) else str(path)):
+                self._go_to(catalog.lab_of(catalog.find(model)[0]).id)
+                self.lab.choose_model(model)
             elif len(groups := groups_under(path)) > 1:
                 self.runs.show()
                 self.runs.add(path)

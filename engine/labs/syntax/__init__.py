@@ -9,6 +9,7 @@ from groundtree.engine.labs.syntax.settings import (
     NgramSettings,
     TransformerLMSettings,
 )
+from groundtree.engine.surprisal.architectures import CAUSAL, MASKED
 from groundtree.engine.surprisal.options import SurprisalOptions
 lazy from groundtree.engine.labs.syntax.experiments import (
     acceptability,
@@ -201,25 +202,31 @@ _ACCEPTABILITY_EXAMPLES = (
     Example("A verb's form", "Maryann should [leave/leaving]."),
 )
 
-_CAUSAL = "A causal language model: each word is predicted from those before it"
-_MASKED = "A masked language model: it gives pseudo-log-likelihoods, not probabilities"
-
 _PRETRAINED = Pretrained(
     ModelSpec(
         "pretrained",
         "A causal or masked language model in Hugging Face's format",
-        "Oh and Schuler 2024, and Pimentel and Meister 2024, for the probability of a word; "
-        "Kauf and Ivanova 2023 for a masked model's pseudo-log-likelihood",
+        "Words are scored as by Oh and Schuler 2024 and Pimentel and Meister 2024, or for a masked "
+        "model as by Kauf and Ivanova 2023",
         lambda: PretrainedLanguageModel,
-        object,
+        object,  # it is not trained here
         SurprisalOptions,
         _SURPRISAL_VIEWS,
         _SURPRISAL_EXAMPLES,
         _GENERATED,
+        samples=True,
         group="Pretrained models",
     ),
-    architectures={},
-    suggestions={},
+    kinds={
+        CAUSAL: "A causal language model: it predicts each word from those before it",
+        MASKED: "A masked language model: it predicts each word from those on both sides, so its "
+        "scores are pseudo-log-likelihoods (PLL), which do not compare with surprisal",
+    },
+    suggestions={
+        "hf:distilbert/distilgpt2": "A causal language model, distilled from GPT-2",
+        "hf:openai-community/gpt2": "A causal language model, the usual one in reading studies",
+        "hf:google-bert/bert-base-cased": "A masked language model",
+    },
 )
 
 LAB = Lab(
