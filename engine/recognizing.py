@@ -14,7 +14,9 @@ from groundtree.engine.corpora.text import (
     workbook_text,
 )
 from groundtree.engine.corpora.workbook import first_rows
+lazy from groundtree.engine.corpora.reading_times import holds_reading_times
 
+_FOR_READING_TIMES = "lstm-lm"  # their many headings take more than a pattern to tell
 _FILES_TRIED, _ROWS_TRIED = 8, 50
 _LARGEST_WORKBOOK = 2 * 2**20  # all its strings are read before any row, while the window waits
 
@@ -31,8 +33,13 @@ def _openings(path: Path) -> list[str]:
     return [*starts, f"{assigned}\n"] if assigned else starts
 
 
+def _lab_of(model: str) -> catalog.Lab:
+    return next(lab for lab in catalog.labs() if any(spec.id == model for spec in lab.models))
+
+
 def _recognize_file(path: Path, current: str) -> tuple[catalog.Lab, str] | None:
-    texts = *_openings(path), path.name.lower().removesuffix(".gz")
+    starts = _openings(path)
+    texts = *starts, path.name.lower().removesuffix(".gz")
     # The lab on show goes first. Of the others' patterns, a longer one asks more of a file.
     signatures = [(*each, lab) for lab in catalog.labs() for each in lab.signatures]
     for pattern, model, lab in sorted(
@@ -40,6 +47,8 @@ def _recognize_file(path: Path, current: str) -> tuple[catalog.Lab, str] | None:
     ):
         if any(re.search(pattern, each, re.MULTILINE) for each in texts):
             return lab, model
+    if starts and holds_reading_times(str(path)):
+        return _lab_of(_FOR_READING_TIMES), _FOR_READING_TIMES
     return next(((lab, "") for lab in catalog.labs() if format_suffix(path) in lab.suffixes), None)
 
 

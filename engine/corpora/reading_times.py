@@ -1,13 +1,11 @@
 """Read a table of reading times, with a word a row, in any order and with or without readers."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain
-from operator import itemgetter
 from pathlib import Path
 
 import numpy as np
@@ -24,17 +22,17 @@ from groundtree.engine.corpora.reading_columns import (
     with_roles,
     word_table,
 )
-from groundtree.engine.corpora.spreadsheet import SheetRow, is_meant_as_table, parse_sheet
-from groundtree.engine.corpora.stimuli import words_in
-from groundtree.engine.corpora.stimulus_sheets import column_named
+from groundtree.engine.corpora.spreadsheet import (
+    SheetRow,
+    is_meant_as_table,
+    parse_sheet,
+    plain_name,
+)
 from groundtree.engine.corpora.text import format_suffix, read_text
-from groundtree.engine.corpora.totals import Record
-from groundtree.engine.corpora.word_order import Arrangement, Entry, Text, arrange
-from groundtree.engine.errors import InputError, counted, located, quote, some
+from groundtree.engine.corpora.word_order import Text
+from groundtree.engine.corpora.word_rows import WordReader, full_records, headings_of
+from groundtree.engine.errors import InputError, counted, some
 
-MAX_ROWS = 3_000_000
-
-_PARTS = "experiment", "expt", "part", "lang", "language"  # in each, items may count from 1 again
 _MOST_SECONDS = 3  # a median time below this is not in milliseconds
 _MOST_CODES = 10  # negative numbers that may stand for no time
 
@@ -60,11 +58,11 @@ class ReadingTimes:
 
     @property
     def headings(self) -> list[str]:
-        return _headings(self.tables[0])
+        return headings_of(self.tables[0])
 
     def rows(self) -> Iterator[list[str]]:
         """Yield the cells of each row, which are too many to keep."""
-        return (cells for table in self.tables for _, cells in _records(table, []))
+        return (cells for table in self.tables for _, cells in full_records(table, []))
 
     def omit(self, reason: str, is_omitted: NDArray[np.bool_]) -> None:
         log_omitted(self.source, reason, (self.places[at] for at in np.flatnonzero(is_omitted)))
@@ -112,32 +110,6 @@ def holds_reading_times(name: str) -> bool:
     return False
 
 
-def _headings(table: WordTable) -> list[str]:
-    headings = table.headings
-    while not (headings[-1] or table.raw.sheet or len(headings) - 1 in table.roles.values()):
-        headings.pop()
-    return headings
-
-
-def _records(table: WordTable, repeated: list[str]) -> Iterator[Record]:
-    """Yield rows as wide as the header, without those that repeat it, as in joined files."""
-    headings = _headings(table)
-    width, needed = len(headings), max(table.roles.values())
-    for place, cells in table.records():
-        if len(cells) != width:
-            # A workbook stores no empty cells at the end of a row, and a remark has one cell.
-            if any(cells[width:]) or (1 < len(cells) <= needed and not table.raw.sheet):
-                raise InputError(
-                    f"{place}: {len(cells)} cells where the table has {width}; a word that holds "
-                    f"{table.raw.header.line.separator!r} needs quotes, and a column a heading"
-                )
-            cells[width:] = [""] * (width - len(cells))
-        if cells == headings:
-            repeated.append(place)
-        else:
-            yield place, cells
-
-
 def _tables(name: str) -> list[WordTable]:
     tables = [word_table(path, read_text(path)) for path in _files(name)]
     timed = [table for table in tables if "rt" in table.roles] or tables
@@ -151,108 +123,6 @@ def _tables(name: str) -> list[WordTable]:
                 f"{timed[0].path} and {table.path.name} have different columns; name one of them"
             )
     return timed
-
-
-def _whole_number(cell: str, role: str, place: str) -> int:
-    if (number := SheetRow(place, {role: cell}).number(role)) % 1:
-        raise InputError(f"{place}: the {role} {quote(cell)} is not a whole number")
-    return int(number)
-
-
-class _Reader:
-    """It gathers what each row says, and keeps each distinct saying once."""
-
-    def __init__(self, table: WordTable, item: Sequence[str], condition: Sequence[str]) -> None:
-        self.source, self.roles, self.headings = str(table.path), table.roles, table.headings
-        with located(self.source):
-            self.items = self._named(item) or self._filling("item")
-            conditions = self._named(condition) or self._filling("condition")
-        sentence = self._filling("sentence")
-        # Numbered sentences are the parts of an item. Otherwise each is a text of its own.
-        is_numbered = self.items and all(map(table.holds_numbers, sentence))
-        self.sentence = sentence if is_numbered else []
-        parts = [at for at in table.headed(_PARTS) if at not in self.items]
-        self.versions = [*conditions, *parts[:2], *(() if is_numbered else sentence)]
-        self.merged = [*self._filling("participant"), *self.items, *conditions]
-        self.places, self.times = list[str](), list[str]()
-        self.entries, self.participants = list[Entry | None](), list[str]()
-        self.first_places = dict[Entry, str]()
-
-    def _filling(self, role: str) -> list[int]:
-        return [self.roles[role]] if role in self.roles else []
-
-    def _named(self, names: Sequence[str]) -> list[int]:
-        return [self.headings.index(column_named(self.headings, name)) for name in names]
-
-    def _entry(self, place: str, cells: Sequence[str], file: str, count: int) -> Entry | None:
-        def number(role: str, columns: Sequence[int], otherwise: int) -> int:
-            return _whole_number(cells[columns[0]], role, place) if columns else otherwise
-
-        word, position = " ".join(words_in(cells[self.roles["word"]])), self._filling("position")
-        if not word or any(cells[at].casefold() in NO_VALUE for at in position):
-            return None
-        has_sentence = all(cells[at].isdecimal() for at in self.sentence)
-        entry = Entry(
-            " ".join(cells[at] for at in self.items) or file,
-            tuple(cells[at] for at in self.versions),
-            number("sentence", self.sentence, 0) if has_sentence else 0,
-            number("position", position, count),
-            word,
-        )
-        self.first_places.setdefault(entry, place)
-        return entry
-
-    def read(self, table: WordTable, file: str) -> None:
-        """`file` stands in for an item or a participant that no column gives."""
-        word, participant, time = map(self.roles.get, ("word", "participant", "rt"))
-        text_of = itemgetter(*self.items, *self.versions, -1)
-        said_by = itemgetter(word, *self._filling("position"), *self.sentence)
-        known, counts = dict[object, Entry | None](), Counter[object]()
-        repeated, above, filled = list[str](), [""] * len(self.headings), dict[str, None]()
-        is_counted = "position" not in self.roles
-        for place, cells in _records(table, repeated):
-            if "" in cells:
-                filled |= dict.fromkeys(self._unmerge(cells, above))
-            above, who = cells, file if participant is None else cells[participant]
-            cells.append(file)
-            text, count = text_of(cells), 0
-            if is_counted:
-                counts[who, text] = count = counts[who, text] + 1
-            if (key := (text, said_by(cells), count)) not in known:
-                known[key] = self._entry(place, cells, file, count)
-            self.entries.append(known[key])
-            self.places.append(place)
-            self.participants.append(who)
-            self.times.append("" if time is None else cells[time])
-            if len(self.places) > MAX_ROWS:
-                raise InputError(f"{place}: more than {MAX_ROWS:,} rows; split the table by item")
-        log_omitted(table.path, "repeating the header", repeated)
-        if filled:
-            log_choice(table.path, f"empty cells under {', '.join(filled)} take the value above")
-
-    def _unmerge(self, cells: list[str], above: Sequence[str]) -> Iterator[str]:
-        """Fill in what merged cells leave empty, and yield those columns' headings."""
-        for at in self.merged:
-            if cells[at] and cells[at] != above[at] and at in self.items:
-                break  # a new item may have no condition
-            if not cells[at] and above[at]:
-                cells[at] = above[at]
-                yield self.headings[at]
-
-    def arranged(self) -> Arrangement:
-        if not self.first_places:
-            raise InputError(f"{self.source}: no row has both a word and its position")
-        advice = "if they are different texts, name the columns that say so: --set condition=A,B"
-        if "position" not in self.roles:
-            log_choice(self.source, "words are in the order of the rows, as none has a position")
-            advice = "if rows are missing or out of order, the table needs a column of positions"
-        found = arrange(self.first_places, advice)
-        if found.versions:
-            names = " and ".join(self.headings[self.versions[at]] for at in found.versions)
-            log_choice(self.source, f"a text for each {names}")
-        if found.by_sentence:
-            log_choice(self.source, "positions count within sentences")
-        return found
 
 
 def _log_oddities(data: ReadingTimes) -> None:
@@ -280,18 +150,20 @@ def read_reading_times(
 ) -> ReadingTimes:
     """Read a file or a folder. `item` and `condition` name several columns that make one."""
     tables = _tables(name)
-    reader = _Reader(tables[0], item, condition)
+    reader = WordReader(tables[0], item, condition)
     for table in tables:
         reader.read(table, table.path.name if len(tables) > 1 else "")
     texts, indices, *_ = reader.arranged()
-    numbers = {who: at for at, who in enumerate(sorted(set(reader.participants)))}
+    typed = {who for who, entry in zip(reader.participants, reader.entries, strict=True) if entry}
+    numbers = {who: at for at, who in enumerate(sorted(set(map(plain_name, typed))))}
+    by_typed = {who: numbers[plain_name(who)] for who in typed}
     data = ReadingTimes(
         reader.source,
         tables,
         texts,
         reader.places,
         np.array([indices[entry] if entry else -1 for entry in reader.entries]),
-        np.array([numbers[who] for who in reader.participants]),
+        np.array([by_typed.get(who, 0) for who in reader.participants]),
         reader.times,
     )
     log_count(data.source, len(data.places), "row")

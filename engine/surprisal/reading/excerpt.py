@@ -15,7 +15,7 @@ from groundtree.engine.results.reading import TimesAlongText
 from groundtree.engine.surprisal.language import Floats
 from groundtree.engine.surprisal.statistics import mean_of
 
-USUAL_WORDS, MAX_WORDS = 24, 120
+USUAL_WORDS, MAX_WORDS = 20, 120
 
 _RANGE = re.compile(r"(?:(.*):)?\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})?)?")
 

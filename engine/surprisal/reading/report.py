@@ -51,8 +51,8 @@ def fitted_effect(study: Study, styles: Mapping[str, int]) -> FittedLines:
     )
     caption = (
         "The time that a word's surprisal adds, with any spillover, beyond length and frequency. "
-        f"Points are partial residuals in bins of equal count. Bands are the slopes' "
-        f"{_intervals(study)}."
+        f"Points are partial residuals in bins of equal count. The band is the "
+        f"95% interval of the slope of {next(iter(study.fits))}, clustered by {study.cluster}."
     )
     return FittedLines("surprisal (bits)", "slowdown (ms)", tuple(series), caption=caption)
 

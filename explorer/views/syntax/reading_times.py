@@ -123,8 +123,9 @@ class FittedLinesView(PlotView[FittedLines]):
 
         for series in sorted(self.drawn, key=lambda own: not own.low):  # the data lie on top
             color, dashes = series_style(canvas, series.style)
-            if series.low:
+            if series is self.drawn[0]:  # several bands would muddy each other
                 _paint_band(canvas, points(series, series.low), points(series, series.high), color)
+            if series.low:
                 canvas.line(points(series, series.y), color, 1.6, dashes)
                 continue
             for index, point in enumerate(points(series, series.y)):

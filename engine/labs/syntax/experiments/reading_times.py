@@ -33,12 +33,12 @@ def run(quick: bool) -> Iterator[Event]:
     ]
     for event in commands.evaluating(models, DATA, SurprisalOptions(), 0):
         if isinstance(event, Report):
-            yield _summary(event, list(labels.values()))
+            yield summary_of(event, list(labels.values()))
         elif not isinstance(event, Listed):
             yield event
 
 
-def _summary(report: Report, names: list[str]) -> Report:
+def summary_of(report: Report, names: list[str]) -> Report:
     """Keep the tables and the plot of spillover, which are what a record can hold."""
     first, *others = names
     prefixes = {first: ""} | {name: f"{name}_" for name in others}
