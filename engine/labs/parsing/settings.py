@@ -163,12 +163,12 @@ class InputOptions(ScoringOptions):
 @dataclass(frozen=True)
 class ParsingOptions(InputOptions):
     beam: Beam = 30
-    word_beam: WordBeam = 6
+    word_beam: WordBeam = 10
     slack: Annotated[
         float,
         Meta(ge=0, le=1000, description="Nats by which a word may yet prove likelier"),
         Shown("Search slack", unit="nats", rare=True, when=_searches),
-    ] = 1.0
+    ] = 0.0
     heads: Annotated[
         bool,
         Meta(description="Draw a heavy branch to each phrase's head, if the model has heads"),
@@ -188,7 +188,6 @@ class GenerativeOptions(DesignOptions, ParsingOptions):
 @dataclass(frozen=True)
 class DiscriminativeOptions(ParsingOptions):
     beam: Beam = 10
-    word_beam: WordBeam = 10
     samples: Annotated[
         int,
         Meta(ge=0, le=10_000, description="Trees to draw for the reranker; 0 uses the beam"),

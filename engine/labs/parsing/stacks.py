@@ -36,6 +36,9 @@ class Stacks:
         self.encoding = encoding = network.encode(ids, lengths)
         self.first_word = np.cumsum(lengths) - lengths
         self.composer_start = network.composer_start_states()
+        # What NT and GEN push is known beforehand, and so is its part of the first layer's gates.
+        self.known_items = torch.cat([network.label_items, encoding.items])  # [labels + W, d]
+        self.known_gates = cells_in(network.stack)[0].project(self.known_items[None])[0]
         count = len(lengths)
         self.nodes = np.zeros(count, dtype=[(field, np.int64) for field in _FIELDS])
         self.nodes["sentence"] = self.nodes["opener"] = np.arange(count)
@@ -135,28 +138,24 @@ class Stacks:
         after["is_punctuation"][shifts] = network.is_punctuation(ids)
         self.nodes[created] = after
 
-        items = network.rows(network.label_items, np.maximum(actions - NT, 0))  # [n, d]
-        if shifts.any():
-            if drawn is None:
-                words = network.rows(self.encoding.items, positions)
-            else:
-                words = network.rows(self.encoding.embeddings, drawn)
-            items.index_copy_(0, network.on_device(np.flatnonzero(shifts)), words)
-        if reduces.any():
-            phrases = self._compose(nodes[reduces])
-            items.index_copy_(0, network.on_device(np.flatnonzero(reduces)), phrases)
+        known = np.maximum(actions - NT, 0)
+        known[shifts] = len(network.label_items) + positions * (drawn is None)
+        items, gates = network.rows(self.known_items, known), network.rows(self.known_gates, known)
+        first, *upper = cells_in(network.stack)
+        made = [(reduces, self._compose(nodes[reduces]))] if reduces.any() else []
+        if drawn is not None and shifts.any():
+            made.append((shifts, network.rows(self.encoding.embeddings, drawn)))
+        for is_made, vectors in made:
+            rows = network.on_device(np.flatnonzero(is_made))
+            items.index_copy_(0, rows, vectors)
+            gates.index_copy_(0, rows, first.project(vectors[None])[0])
 
-        # Hypotheses that open the same label, or shift the same word, push equal items.
-        is_given_word, unique = shifts & (drawn is None), self.lengths.sum() + created
-        item_keys = np.where(
-            opens, -actions, np.where(is_given_word, self.next_word(nodes), unique)
-        )
-        _, firsts, inverse = np.unique(item_keys, return_index=True, return_inverse=True)
-        old, hidden = self.states[None].unbind(dim=2), items[None]
-        new: list[Tensor] = []
-        for depth, layer in enumerate(cells_in(network.stack)):
-            gates = layer.project(hidden, None if depth else firsts[inverse])
-            hidden, cell = layer.step(gates, (old[2 * depth], old[2 * depth + 1]), below)
+        old = self.states[None].unbind(dim=2)
+        hidden, cell = first.step(gates[None], (old[0], old[1]), below)
+        new = [hidden[0], cell[0]]
+        for depth, layer in enumerate(upper, 1):
+            state = old[2 * depth], old[2 * depth + 1]
+            hidden, cell = layer.step(layer.project(hidden), state, below)
             new += [hidden[0], cell[0]]
         rows = network.on_device(created)
         self.items.index_copy_(0, rows, items)

@@ -67,6 +67,7 @@ from groundtree.engine.surprisal.spelling import spelling_model
 from groundtree.engine.training.warm_start import copy_weights, earlier_run
 
 _SAMPLE_WORDS = 60
+_SLACK = 1.0  # a sum over parses needs the unlikely ones more than the best parse does
 _VALIDATION = ParsingOptions(beam=10, word_beam=5)  # narrow, so that it takes a second or two
 
 
@@ -299,7 +300,7 @@ class GenerativeRNNGTrainer(RNNGTrainer):
 
 
 def _beam_sizes(search: Search) -> ParsingOptions:
-    return ParsingOptions(beam=search.beam, word_beam=search.word_beam)
+    return ParsingOptions(beam=search.beam, word_beam=search.word_beam, slack=_SLACK)
 
 
 class RNNGModel(TransitionModel[RNNGSettings, GenerativeOptions]):
