@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from groundtree.engine.results import Choices, Column, Result, Row, Table
-from groundtree.engine.results.base import Results, show_size
+from groundtree.engine.results.base import Record, Results, show_size
 from groundtree.engine.results.composite import own_part
 
 Metrics = dict[str, float | int | str | None]
@@ -55,10 +55,12 @@ class Output:
     """Lines of predictions, in the order of the inputs."""
 
     lines: list[str]
+    table: Table | None = field(default=None, repr=False, compare=False)  # if they are CSV
 
     @staticmethod
     def csv(columns: tuple[Column, ...], rows: tuple[Row, ...], *, heading: bool) -> Output:
-        return Output(Table(columns, rows).csv().splitlines()[not heading :])
+        table = Table(columns, rows)
+        return Output(table.csv().splitlines()[not heading :], table)
 
 
 SURE = 2 / 3  # the probability at which an answer is twice as likely as all others together
@@ -163,6 +165,10 @@ class Report:
     metrics: Metrics
     headline: str
     results: dict[str, Result] = field(default_factory=dict)
+
+    def records(self) -> list[Record]:
+        """Return the metrics as the one row of a table."""
+        return [dict(self.metrics)]
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
         return Results(self.results, self.headline)._repr_mimebundle_()

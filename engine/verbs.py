@@ -7,18 +7,21 @@ keyword arguments are the model's options, or its settings for `train`. Bad inpu
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from groundtree.engine import catalog, hub, jobs
 from groundtree.engine.comparing import comparing
 from groundtree.engine.corpora.read_log import reports_reads
+from groundtree.engine.corpora.staging import Staged, Wanted, staged
+from groundtree.engine.errors import InputError
 from groundtree.engine.events import (
     DataRead,
     Event,
     Inspected,
     Listed,
-    Metrics,
     Note,
     Output,
     Report,
@@ -27,12 +30,16 @@ from groundtree.engine.experiments import experimenting
 from groundtree.engine.model import Query
 from groundtree.engine.results import Result, Table
 from groundtree.engine.results.base import Results
+from groundtree.engine.tasks.classification.settings import ListingOptions
 from groundtree.engine.tasks.parse_scoring.evaluation import scoring
 from groundtree.engine.tasks.parse_scoring.search import COLUMNS, searching
+from groundtree.engine.tasks.records import Predictions, Scores
 from groundtree.engine.training.sweeps import Grid, Sweep, sweeping
+from groundtree.engine.trees.tree import Tree
 
 Listener = Callable[[Event], object]
 Location = str | Path
+Data = Location | Tree | Iterable[Any]  # or a list of sentences, trees or dicts, or a data frame
 
 
 def _collect[Kind](
@@ -49,6 +56,16 @@ def _collect[Kind](
         if isinstance(event, kind):
             collected.append(event)
     return collected
+
+
+def _staged_for(model: Location, data: Data) -> AbstractContextManager[Staged]:
+    lab = catalog.lab_of(spec := catalog.find(model)[0])
+    wanted = Wanted(
+        has_lines=lab.input_lines > 1,
+        prefers_table=issubclass(spec.options, ListingOptions),
+        prefers_trees=lab.scores_tree_files,
+    )
+    return staged(data, wanted)
 
 
 def model_entry(spec: catalog.ModelSpec) -> dict[str, Any]:
@@ -88,16 +105,16 @@ def inspect(
 
 def predict(
     model: Location,
-    data: Location,
+    data: Data,
     *,
     device: str = "auto",
     listener: Listener | None = None,
     **options: Any,
-) -> list[str]:
-    """Return a line for each input in a file, a folder or a named data set."""
-    with hub.permitting(model, options):
-        outputs = _collect(jobs.prediction(model, str(data), options, device), Output, listener)
-    return [line for output in outputs for line in output.lines]
+) -> Predictions:
+    """Return the lines that the command prints, which also give `records()`."""
+    with hub.permitting(model, options), _staged_for(model, data) as given:
+        events = given.naming_rows(jobs.prediction(model, given.name, options, device))
+        return Predictions(_collect(events, Output, listener), given.frame)
 
 
 def sample(model: Location, count: int = 10, *, seed: int = 0, **options: Any) -> list[str]:
@@ -108,24 +125,30 @@ def sample(model: Location, count: int = 10, *, seed: int = 0, **options: Any) -
 
 def evaluate(
     model: Location,
-    data: Location | None = None,
+    data: Data | None = None,
     *,
     seed: int = 0,
     device: str = "auto",
     listener: Listener | None = None,
     **options: Any,
-) -> Metrics:
+) -> Scores:
     """Return metrics on `data`, or on the model's own generated task. Rates are between 0 and 1."""
-    events = jobs.evaluation(model, None if data is None else str(data), options, seed, device)
-    with hub.permitting(model, options):
-        return _collect(events, Report, listener)[-1].metrics
+    data = catalog.find(model)[0].default_data if data is None else data
+    with hub.permitting(model, options), _staged_for(model, data) as given:
+        events = given.naming_rows(jobs.evaluation(model, given.name, options, seed, device))
+        return Scores(_collect(events, Report, listener)[-1])
 
 
 def score(
-    gold: Location, predicted: Location, *, listener: Listener | None = None, **options: Any
-) -> Metrics:
+    gold: Data, predicted: Data, *, listener: Listener | None = None, **options: Any
+) -> Scores:
     """Return the bracket scores of any two treebanks over the same sentences."""
-    return _collect(scoring(str(gold), str(predicted), options), Report, listener)[-1].metrics
+    with (
+        staged(gold, Wanted("gold", needs_trees=True)) as golds,
+        staged(predicted, Wanted("predicted", needs_trees=True, allows_gaps=True)) as parses,
+    ):
+        events = golds.naming_rows(parses.naming_rows(scoring(golds.name, parses.name, options)))
+        return Scores(_collect(events, Report, listener)[-1])
 
 
 def experiment(
@@ -163,7 +186,12 @@ def train(
 
     With `seeds` or a `grid`, it holds a run for each, which `compare` sums up.
     """
-    names = [str(data)] if isinstance(data, Location) else list(map(str, data))
+    named = [data] if isinstance(data, Location) else data
+    if hasattr(named, "columns") or not all(isinstance(name, str | PathLike) for name in named):
+        raise InputError(
+            "train takes only files and names, which a run needs to resume; save the data"
+        )
+    names = list(map(str, named))
     sweep = Sweep(
         catalog.name_of(model), Path(run).expanduser(), names, settings, seed, seeds, grid, device
     )
@@ -188,7 +216,8 @@ def compare(
         return _collect(events, Report, listener)[-1]
 
 
-def search(pattern: str, data: Location, *, listener: Listener | None = None) -> Table:
+def search(pattern: str, data: Data, *, listener: Listener | None = None) -> Table:
     """Return the phrases of a treebank that match a tree pattern, such as `NP < PP`."""
-    listings = _collect(searching(pattern, str(data)), Listed, listener)
+    with staged(data, Wanted(needs_trees=True)) as given:
+        listings = _collect(given.naming_rows(searching(pattern, given.name)), Listed, listener)
     return Table(COLUMNS, tuple(row for listed in listings for row in listed.rows))

@@ -16,6 +16,7 @@ from groundtree.engine.results.tags import Tagged
 
 Cell = str | int | float | None
 Row = tuple[Cell, ...]
+Record = dict[str, Any]
 
 _TEX = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
@@ -96,6 +97,13 @@ def _inert(cell: Cell) -> Cell:
     return f"'{cell}" if is_formula and not is_number else cell
 
 
+def _recorded(cell: Any) -> Any:
+    """Return Python's own number in place of NumPy's, and None for an empty or undefined cell."""
+    if cell == "" or cell != cell:
+        return None
+    return cell.item() if hasattr(cell, "item") else cell
+
+
 class Result(Tagged, ABC):
     @abstractmethod
     def table(self) -> Table:
@@ -113,6 +121,15 @@ class Result(Tagged, ABC):
     def brackets(self) -> str:
         """Return Penn Treebank notation, or nothing if the result holds no tree."""
         return ""
+
+    def records(self) -> list[Record]:
+        """Return a dictionary for each row of the table, as `pandas.DataFrame` takes them."""
+        table, names = self.table(), list[str]()
+        for name in (column.name for column in table.columns):
+            while name in names:
+                name += "_"
+            names.append(name)
+        return [dict(zip(names, map(_recorded, row), strict=True)) for row in table.rows]
 
     def csv(self) -> str:
         table, text = self.table(), io.StringIO()
