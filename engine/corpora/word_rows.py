@@ -97,8 +97,8 @@ class WordReader:
     def read(self, table: WordTable, file: str) -> None:
         """`file` stands in for an item or a participant that no column gives."""
         word, participant, time = map(self.roles.get, ("word", "participant", "rt"))
-        text_of = itemgetter(*self.items, *self.versions, -1)
-        said_by = itemgetter(word, *self._filling("position"), *self.sentence)
+        text_of = itemgetter(-1, *self.items + self.versions)
+        said_by = itemgetter(word, *self._filling("position") + self.sentence)
         known, counts = dict[object, Entry | None](), Counter[object]()
         repeated, above, filled = list[str](), [""] * len(self.headings), dict[str, None]()
         is_counted, last = "position" not in self.roles, deque[Record](maxlen=2)

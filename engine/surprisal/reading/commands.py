@@ -46,7 +46,7 @@ def _measuring(
     starts = np.cumsum([0, *(word.count(" ") + 1 for word in data.words[:-1])])
 
     def by_cell(name: str) -> Floats:
-        values = np.concatenate([own[name] for own in found])
+        values: Floats = np.concatenate([own[name] for own in found])
         if name == "entropy":
             return values[starts]
         return (np.maximum if name == "unknown" else np.add).reduceat(values, starts)

@@ -61,7 +61,7 @@ class Observations:
     clusters: Indices  # numbered from 0; each stays in one fold, and counts once in an interval
 
     def folds(self, count: int, seed: int) -> Indices:
-        order = np.random.default_rng(seed).permutation(self.clusters.max() + 1)
+        order = np.random.default_rng(seed).permutation(int(self.clusters.max()) + 1)
         return order[self.clusters] % count
 
     def _centred(self, predictors: Floats, is_fitted: NDArray[np.bool_]) -> Floats:
@@ -70,7 +70,7 @@ class Observations:
         That gives the slopes that a dummy for each participant would, without the memory.
         """
         columns = np.vstack([self.times, predictors.T[:, self.words]])
-        fitted, count = self.participants[is_fitted], self.participants.max() + 1
+        fitted, count = self.participants[is_fitted], int(self.participants.max()) + 1
         for column in columns:
             own = column[is_fitted]
             means = np.nan_to_num(means_by(fitted, own, count), nan=own.mean())

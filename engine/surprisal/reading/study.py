@@ -116,7 +116,7 @@ def fitting(
     for reason, predictors in (
         (
             f"within {counted(spillover, 'word')} of a start or gap",
-            lagged(runs * 1.0, runs, spillover),
+            lagged(np.zeros(len(runs)), runs, spillover),
         ),
         ("at or just after punctuation alone", baseline),
         ("at or just after a word with no surprisal", np.hstack(added)),
