@@ -55,8 +55,9 @@ def _table(by_model: Mapping[str, Sequence[Finding]], by: str, caption: str) -> 
         for effect, group, contrast in findings
     )
     texts = map(Column, ("model", *[by] * has_groups, "effect", "contrast"))
-    numbers = (Column(name, "number") for name in ("bits", "low", "high", "t", "df", "p"))
-    return Table((*texts, Column("n", "count"), *numbers), rows, caption)
+    numbers = (Column(name, "number") for name in ("bits", "low", "high", "t"))
+    test = Column("df", "count"), Column("p", "number")
+    return Table((*texts, Column("n", "count"), *numbers, *test), rows, caption)
 
 
 def effect_results(

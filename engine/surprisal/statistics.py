@@ -51,9 +51,10 @@ def sum_of_means(samples: Sequence[Sequence[float]]) -> Contrast:
     if (error := float(variances.sum() ** 0.5)) < TIE / 10:  # a test would be one of rounding
         mean = mean if abs(mean) > TIE else 0.0
         return Contrast(n, mean, mean, mean)
-    df, t = round(float(error**4 / (variances**2 / (sizes - 1)).sum()), 6), mean / error
-    half = float(stdtrit(df, 0.975)) * error
-    return Contrast(n, mean, mean - half, mean + half, t, df, float(2 * stdtr(df, -abs(t))))
+    welch = float(error**4 / (variances**2 / (sizes - 1)).sum())
+    df, t = n - 1 if len(samples) == 1 else welch, mean / error
+    half, p = float(stdtrit(df, 0.975)) * error, float(2 * stdtr(df, -abs(t)))
+    return Contrast(n, mean, mean - half, mean + half, t, round(df, 1), p)
 
 
 def rate_of(outcomes: Sequence[bool]) -> Interval:

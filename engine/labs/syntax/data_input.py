@@ -10,6 +10,7 @@ from groundtree.engine.corpora.table_path import split_table_name
 from groundtree.engine.corpora.text import format_suffix
 from groundtree.engine.errors import InputError, quote, some
 from groundtree.engine.events import Inspected, Listed, Note, Report, Verdict, run_to_end
+from groundtree.engine.results.explained import Explained
 from groundtree.engine.surprisal.design import Design
 from groundtree.engine.surprisal.effects import PLOT
 from groundtree.engine.surprisal.scoring import Scorer
@@ -84,8 +85,9 @@ def sentences_of(item: Item) -> dict[str, Sentence]:
 def with_outcomes(inspected: Inspected, outcomes: Sequence[Outcomes]) -> Inspected:
     """Add why an item's prediction holds or fails to its word-by-word results."""
     (item,) = outcomes[0].items
-    results = inspected.results | {"why": explanation(outcomes), "totals": regions_table(outcomes)}
-    conditions = "; ".join(f"{at} {name}" for at, name in enumerate(sentences_of(item), 1))
+    why = Explained(explanation(outcomes), inspected.results["surprisal"])
+    results = inspected.results | {"why": why, "totals": regions_table(outcomes)}
+    conditions = f"in order: {'; '.join(sentences_of(item))}"
     summary = f"{item.group} item {item.label} · {conditions} · {inspected.summary}".strip()
     joint = *inspected.joint, "why"
     return replace(

@@ -101,7 +101,8 @@ def explanation(outcomes: Sequence[Outcomes]) -> Table:
     )
     metric = prediction.metric.replace("all", "sum")
     logic = _logic(needed, iter(range(1, len(comparisons) + 1)))
-    caption = f"Each region's {metric} of surprisal, in bits. The item needs {logic} to hold."
+    rule = f" The item passes if these hold: {logic}." if len(comparisons) > 1 else ""
+    caption = f"Bits, as the {metric} over a region's tokens; a tie fails.{rule}"
     return Table(columns, tuple(rows), caption)
 
 

@@ -7,12 +7,13 @@ language models.
 import re
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
 
-from groundtree.engine.corpora.spreadsheet import parse_sheet
 from groundtree.engine.corpora.stimuli import Suite
 from groundtree.engine.corpora.suites import PUBLISHED
-from groundtree.engine.corpora.text import read_text
-from groundtree.engine.errors import InputError, quote
+from groundtree.engine.corpora.text import filled_lines
+from groundtree.engine.errors import InputError
 
 NOT_IN_SG_SCORE = "fgd-embed3", "fgd-embed4", "nn-nv-rpl"
 # These have two predictions, and the authors' script reads only a suite's first. The two of
@@ -30,6 +31,7 @@ _CIRCUITS = {
     **dict.fromkeys(("npi", "reflexive"), "licensing"),
     **dict.fromkeys(("cleft", "fgd"), "long-distance dependencies"),
 }
+_ROW = re.compile(r"(?P<model>[^,]+),(?P<suite>[^,]+),(?P<accuracy>0?\.[0-9]+|[01](\.0*)?)")
 _MODELS = {"vanilla": "LSTM", "ordered-neurons": "ON-LSTM", "gpt-2": "GPT-2"}
 _TOKENS = {"xs": "1M", "sm": "5M", "md": "14M", "lg": "42M"}
 
@@ -48,15 +50,12 @@ def model_title(model: str) -> str:
 
 def published_accuracies(suites: Iterable[Suite]) -> dict[str, dict[str, float]]:
     """Return each published model's accuracy on those of the suites that a table beside has."""
-    names, found = (
-        {suite.name: suite.path.parent / PUBLISHED for suite in suites},
-        defaultdict[str, dict[str, float]](dict),
-    )
-    columns = dict.fromkeys(("model", "suite", "accuracy"), ())
-    for path in (path for path in dict.fromkeys(names.values()) if path.is_file()):
-        for row in parse_sheet(read_text(path), str(path), columns):
-            if not re.fullmatch(r"0?\.[0-9]+|[01](\.0*)?", cell := row.cells["accuracy"]):
-                raise InputError(f"{row.place}: the accuracy {quote(cell)} is not from 0 to 1")
-            if row.cells["suite"] in names:
-                found[row.cells["model"]][row.cells["suite"]] = float(cell)
+    tables = {suite.name: suite.path.parent / PUBLISHED for suite in suites}
+    found = defaultdict[str, dict[str, float]](dict)
+    for path in filter(Path.is_file, dict.fromkeys(tables.values())):
+        for place, line in islice(filled_lines(path), 1, None):
+            if not (row := _ROW.fullmatch(line)):
+                raise InputError(f"{place}: expected a model, a suite and an accuracy from 0 to 1")
+            if row["suite"] in tables:
+                found[row["model"]][row["suite"]] = float(row["accuracy"])
     return dict(found)

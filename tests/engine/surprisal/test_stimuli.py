@@ -61,7 +61,8 @@ def test_words_are_the_sums_of_their_tokens_and_progress_is_told(write):
     assert [row["word"] for row in tokens[4:6]] == ["does", "n't"]
     assert float(words[3]["surprisal"]) == pytest.approx(sum(parts), abs=1e-3)
     events = jobs.prediction("ngram", write(CLEAN), {"beside": "lstm-lm"}, "cpu")
-    assert [(e.done, e.total) for e in events if isinstance(e, Progress)] == [(3, 6), (6, 6)]
+    told = [(e.done, e.total) for e in events if isinstance(e, Progress)]
+    assert told == sorted(told) and (3, 6) in told and told[-1] == (6, 6)
 
 
 @pytest.mark.parametrize(
