@@ -1,6 +1,7 @@
 """Read a table of reading times, with a word a row, in any order and with or without readers."""
 
 import math
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -155,8 +156,9 @@ def read_reading_times(
         reader.read(table, table.path.name if len(tables) > 1 else "")
     texts, indices, *_ = reader.arranged()
     typed = {who for who, entry in zip(reader.participants, reader.entries, strict=True) if entry}
-    numbers = {who: at for at, who in enumerate(sorted(set(map(plain_name, typed))))}
-    by_typed = {who: numbers[plain_name(who)] for who in typed}
+    names = {who: plain_name(unicodedata.normalize("NFKC", who)) for who in typed}
+    numbers = {name: at for at, name in enumerate(sorted(set(names.values())))}
+    by_typed = {who: numbers[name] for who, name in names.items()}
     data = ReadingTimes(
         reader.source,
         tables,

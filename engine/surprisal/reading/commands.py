@@ -19,7 +19,7 @@ from groundtree.engine.surprisal.measures import (
 )
 from groundtree.engine.surprisal.options import SurprisalOptions
 from groundtree.engine.surprisal.reading.excerpt import Excerpt
-from groundtree.engine.surprisal.reading.regression import means_by
+from groundtree.engine.surprisal.reading.regression import Indices, means_by
 from groundtree.engine.surprisal.reading.report import report
 from groundtree.engine.surprisal.reading.study import Passage, fitting, kept_times, passages_in
 from groundtree.engine.surprisal.report import NamedModel, vocabulary_warning
@@ -43,7 +43,7 @@ def _measuring(
         yield Note(f"{entry.name} reads each sentence afresh, as it was trained to")
     texts = [" ".join(text.words).split(" ") for text in data.texts]
     found = yield from measuring_texts(entry.model, texts, options, names)
-    starts = np.cumsum([0, *(word.count(" ") + 1 for word in data.words[:-1])])
+    starts: Indices = np.cumsum([0, *(word.count(" ") + 1 for word in data.words[:-1])])
 
     def by_cell(name: str) -> Floats:
         values: Floats = np.concatenate([own[name] for own in found])
