@@ -21,7 +21,7 @@ from groundtree.engine.surprisal.suites.outcomes import (
     verdict,
 )
 from groundtree.engine.surprisal.suites.predictions import ITEM_MARK, Item, predicted_items
-from groundtree.engine.surprisal.suites.report import CIRCUITS, SUITES
+from groundtree.engine.surprisal.suites.report import ACCURACY, CIRCUITS, SUITES
 
 # The view of each result of a report, by its title.
 REPORT_VIEWS = {
@@ -30,6 +30,7 @@ REPORT_VIEWS = {
     "Pairs": "pairs",
     PLOT: "effects",
     SUITES: "suites",
+    ACCURACY: "suites",
     CIRCUITS: "circuits",
     "Along the text": "text",
     "Fitted effect": "fit",
@@ -88,7 +89,7 @@ def with_outcomes(inspected: Inspected, outcomes: Sequence[Outcomes]) -> Inspect
     why = Explained(explanation(outcomes), inspected.results["surprisal"])
     results = inspected.results | {"why": why, "totals": regions_table(outcomes)}
     conditions = f"in order: {'; '.join(sentences_of(item))}"
-    summary = f"{item.group} item {item.label} · {conditions} · {inspected.summary}".strip()
+    summary = f"item {item.label} · {conditions} · {inspected.summary}"
     joint = *inspected.joint, "why"
     return replace(
         inspected, results=results, summary=summary, verdict=verdict(outcomes[0]), joint=joint

@@ -64,7 +64,7 @@ def item_listing(outcomes: Sequence[Outcomes], group: str) -> Iterator[Event]:
         results = (_word(own.passes[at]) for own in outcomes)
         return *results, *([item.group] if group else []), item.label, sentence
 
-    models = (own.model for own in outcomes)
+    models = [own.model for own in outcomes] if len(outcomes) > 1 else ["result"]
     columns = tuple(map(Column, filter(None, (*models, group, "item", "sentence"))))
     # An input that is a whole line is an item, of which `sentence` is checked against training.
     yield from stream_listing(

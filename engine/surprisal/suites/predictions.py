@@ -184,6 +184,9 @@ def _suite_items(stimuli: Stimuli, design: Design, typed: str) -> list[Item]:
 def _sheet_items(stimuli: Stimuli, design: Design, typed: str) -> list[Item]:
     """An item that is in several groups is judged in each."""
     source, every = stimuli.source, range(len(design.stimuli))
+    if not design.factors:
+        advice = "name their columns, as in --set condition=verb,cue"
+        raise InputError(f"{source}: a prediction needs conditions; {advice}")
     prediction = _prediction([typed], design, every, None)
     data = source if Path(split_table_name(source)[0]).is_file() else f"{source}/"
     units = _grouped(every, lambda at: (design.items[at], design.groups[at]))

@@ -16,6 +16,7 @@ from groundtree.engine.surprisal.suites.outcomes import Outcomes, worded
 
 Rates = Mapping[str, float]  # by suite
 SUITES, CIRCUITS, BY_SUITE, MODELS = "Suites", "Circuits", "By suite", "Models"
+ACCURACY, BY_GROUP = "Accuracy", "By group"  # for a sheet, in place of those that name suites
 SG_SCORE = "SG score"
 
 _WHOLE = "the whole prediction"
@@ -194,14 +195,15 @@ class Accuracies:
         for model, rates in self.published.items():
             metrics[f"published_{model}"] = _mean(rates, self.suites)
         results: dict[str, Result] = {}
+        plot, table = (SUITES, BY_SUITE) if self.are_suites else (ACCURACY, BY_GROUP)
         if len(self.suites) == 1:
-            results[SUITES] = self.by_comparison()
+            results[plot] = self.by_comparison()
         elif len(self.suites) <= _MOST_ROWS:
-            results[SUITES] = self.by_suite()
+            results[plot] = self.by_suite()
         if len(self.circuits) > 1:
             results[CIRCUITS] = self.by_circuit()
         if len(self.suites) > 1:
-            results[BY_SUITE] = self.suite_table()
+            results[table] = self.suite_table()
         if self.are_suites and (len(self.suites) > 1 or self.published):
             results[MODELS] = self.model_table()
         return Report(metrics, self.headline(), results)
