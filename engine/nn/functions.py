@@ -46,7 +46,8 @@ def gather_log_probs(logits: Tensor, picks: Tensor) -> Tensor:
 
 def entropy_bits(log_probs: Tensor) -> Tensor:
     """Return the entropy [n] of distributions that are given as log probabilities [n, V]."""
-    return torch.linalg.vecdot(log_probs.exp(), log_probs.clamp(min=-1e4)) / -math.log(2)
+    nats: Tensor = -torch.linalg.vecdot(log_probs.exp(), log_probs.clamp(min=-1e4))
+    return nats / math.log(2)
 
 
 def pad_stack(arrays: Sequence[np.typing.ArrayLike], fill: float = 0) -> Tensor:

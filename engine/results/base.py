@@ -18,6 +18,8 @@ Cell = str | int | float | None
 Row = tuple[Cell, ...]
 Record = dict[str, Any]
 
+_FORMULA = re.compile(r"\s*[=+@-]+\s*[^\s=+@-]")
+_SIGNED = re.compile(r"[-+](\d+[.,]?\d*|\.\d+)")
 _TEX = str.maketrans(
     {character: "\\" + character for character in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
@@ -92,9 +94,8 @@ class Column:
 
 def _inert(cell: Cell) -> Cell:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    is_formula = isinstance(cell, str) and re.match(r"\s*[=+@-]+\s*[^\s=+@-]", cell)
-    is_number = isinstance(cell, str) and re.fullmatch(r"[-+](\d+[.,]?\d*|\.\d+)", cell)
-    return f"'{cell}" if is_formula and not is_number else cell
+    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _SIGNED.fullmatch(cell)
+    return f"'{cell}" if is_formula else cell
 
 
 def _recorded(cell: Any) -> Any:

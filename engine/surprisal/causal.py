@@ -17,9 +17,10 @@ Axes: S rows of a batch, N pieces, V kinds of piece.
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from itertools import batched
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -52,6 +53,10 @@ class CausalLanguageModel(SubwordModel):
         sets = np.stack([self.has_space, ~self.has_space], axis=1)
         sets[[token for token in [tokenizer.eos_token_id] if token is not None]] = True
         self._sets = on_device(sets, next(network.parameters())).float()  # [V, 2]
+
+    def without_start_mark(self) -> Self:
+        (unmarked := copy(self)).start = []
+        return unmarked
 
     def _pieces_with_space(self) -> NDArray[np.bool_]:
         """Return [V]. The mark of a space, such as Ġ or ▁, is what a second word begins with."""

@@ -179,7 +179,14 @@ class KneserNey:
     def next_probs(self, sentence: Sequence[int]) -> Floats:
         """Return [n + 1, V + 1]: the distribution at each token's position, and at the end."""
         contexts = self._contexts(*_flatten([sentence], self.width - 1))
-        return self._probabilities([rows[1:, None] for rows in contexts], np.arange(self.width))
+        probs = np.full((len(sentence) + 1, self.width), 1 / self.width)
+        for order, context in zip(self.orders, contexts, strict=True):
+            probs *= order.backoff[context[1:], None]
+            # The keys are sorted, so the n-grams of one context lie together.
+            bounds = np.searchsorted(order.keys, (context[1:, None] + [0, 1]) * self.width)
+            for row, (first, end) in zip(probs, bounds, strict=True):
+                row[order.keys[first:end] % self.width] += order.discounted[first:end]
+        return probs
 
     def unigram_log_probs(self, sentence: Sequence[int]) -> Floats:
         """Return log relative frequencies, with add-one smoothing."""

@@ -126,7 +126,7 @@ def open_language_model(
 def load_language_model(name: str, device: str = "cpu", **options: Any) -> LanguageModel:
     """Open a model that the caller names, downloading it first if it is `hf:NAME`.
 
-    A pretrained model takes the options `word_boundary` and `precision`.
+    A pretrained model takes the options `word_boundary`, `start_mark` and `precision`.
     """
     with hub.permitting(name):
         return open_language_model(name, device, build(DesignOptions, options))

@@ -29,7 +29,7 @@ Beside = Annotated[
     str,
     Meta(
         description="Further models, between commas: ids, folders or hf:NAME. auto is the "
-        "shipped ones for typed input, and none for a file"
+        "shipped ones for a shipped model's typed input, and otherwise none"
     ),
     Shown("Models beside it", words={"auto": "The usual ones", "none": "None"}),
 ]
@@ -119,6 +119,11 @@ class DesignOptions(ReadingOptions):
             rare=True,
         ),
     ] = "corrected"
+    start_mark: Annotated[
+        Literal["auto", "yes", "no"],
+        Meta(description="Before a pretrained model's text. auto has none in SyntaxGym's suites"),
+        Shown("Pretrained models' start mark", rare=True),
+    ] = "auto"
     precision: Annotated[
         Literal["auto", "full", "half"],
         Meta(description="Of a pretrained model. auto is half if it has over a billion weights"),

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import batched, chain
 
 from groundtree.engine.corpora.minimal_pairs import read_stimuli
+from groundtree.engine.corpora.read_log import log_choice
 from groundtree.engine.corpora.reading_times import holds_reading_times
 from groundtree.engine.corpora.stimuli import Sentence, Stimuli
 from groundtree.engine.events import Event, Listed, Note, Progress, Report, Scored
@@ -65,7 +66,7 @@ class Scorer:
         self._add(name, model)
         names = comma_separated(options.beside)
         requested = (defaults if other == "auto" else [other] for other in names)
-        for other in (*chain.from_iterable(requested), compared):
+        for other in (compared, *chain.from_iterable(requested)):
             if other not in (name, "none", ""):
                 self._add(other, open_language_model(other, device, options))
 
@@ -87,7 +88,7 @@ class Scorer:
         return vocabulary_warning(self.models)
 
     def read(self, data: str, seed: int = 0) -> Stimuli:
-        return read_stimuli(
+        stimuli = read_stimuli(
             data,
             tokenizing=self.options.tokenize != "no",
             max_length=self.options.max_length,
@@ -95,6 +96,13 @@ class Scorer:
             layout=self.options.layout,
             region_columns=comma_separated(self.options.region_columns),
         )
+        if stimuli.suites and self.options.start_mark == "auto":
+            for at, entry in enumerate(self.models):
+                if unmarked := getattr(entry.model, "without_start_mark", None):
+                    self.models[at] = replace(entry, model=unmarked())
+                    choice = "pretrained models get no start mark, as in the published scores"
+                    log_choice(stimuli.source, f"{choice} (start_mark=yes gives them one)")
+        return stimuli
 
     def scoring(
         self, sentences: Sequence[Sentence], before: int = 0, count: int = 0

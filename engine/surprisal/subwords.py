@@ -45,7 +45,8 @@ class SubwordModel:
     @cached_property
     def outcomes(self) -> list[str]:
         count = self.network.get_output_embeddings().weight.shape[0]
-        return [text.strip() for text in self.tokenizer.batch_decode([[n] for n in range(count)])]
+        texts = self.tokenizer.batch_decode([[n] for n in range(count)])
+        return [text.strip() or ("⟨new line⟩" if "\n" in text else "⟨space⟩") for text in texts]
 
     def pieces_of(self, sentence: Sentence) -> Pieces:
         text = normalize_text(sentence.text)

@@ -194,21 +194,26 @@ def test_every_command_is_one_that_the_program_takes():
         check_wording(command)
 
 
+def check_pictures(page):
+    """Those that have been made. Another test makes sure that some command makes each."""
+    for link in links_on(page):
+        if link.startswith("figures/") and (path := Path(Path(link).name)).exists():
+            made, shown = (Image.open(each).convert("L") for each in (path, page.parent / link))
+            assert made.size == shown.size, f"{link}: run scripts/pictures.py"
+            assert ImageStat.Stat(ImageChops.difference(made, shown)).mean[0] < 2, link
+
+
 @by_name([page for page in PAGES if runnable(page)])
 def test_the_commands_run(page, scratch, monkeypatch, capsys, request):
     offline, on_corpora = set_aside(runnable(page), needs_corpus)
     with monkeypatch.context() as patch:
         patch.setenv("GROUNDTREE_DATA", str(Path("no-data").absolute()))
         run(offline, capsys)
-    for link in (link for link in links_on(page) if link.startswith("figures/")):
-        made, shown = (
-            Image.open(path).convert("L") for path in (Path(link).name, page.parent / link)
-        )
-        assert made.size == shown.size, f"{link}: run scripts/pictures.py"
-        assert ImageStat.Stat(ImageChops.difference(made, shown)).mean[0] < 2, link
+    check_pictures(page)
     if on_corpora:
         request.getfixturevalue("data")
         run(on_corpora, capsys)
+        check_pictures(page)
 
 
 @by_name([page for page in PAGES if python_on(page)])

@@ -2,6 +2,7 @@
 
 from groundtree.engine.catalog import Example, Experiment, Lab, ModelSpec, Pretrained, ViewSpec
 from groundtree.engine.labs.syntax import findings
+from groundtree.engine.labs.syntax.experiments import reading_times, syntaxgym
 from groundtree.engine.labs.syntax.settings import (
     AcceptabilityOptions,
     AcceptabilitySettings,
@@ -238,6 +239,7 @@ LAB = Lab(
     data_hint="Stimuli: a CSV file with a sentence column, a text, or a name such as blimp",
     signatures=(
         (r'\A\{.*"sentence_good"', "lstm-lm"),
+        (r'"(?:region_meta|condition_name)"\s*:', "lstm-lm"),
         (r'(?i)(?:^|[\t,;])"?sentence"?(?:[\t,;]|$)', "lstm-lm"),
         (r"\A(?:pattern\tconstr_id|test case\t|(?:sing|plur|past|future)\w*\t.+\t)", "lstm-lm"),
         (r" <eos>$", "lstm-lm"),
@@ -312,6 +314,24 @@ LAB = Lab(
             "gutenberg_novels.",
             lambda: perplexity.run,
             finding=findings.perplexity,
+        ),
+        Experiment(
+            "syntaxgym",
+            "SG score",
+            "Do the models make the syntactic generalisations of Hu et al.'s (2020) test suites? "
+            "The four shipped models and GPT-2, which is read without a start mark as in the "
+            "paper, on the suites at hand. Needs syntaxgym, and takes GPT-2 if it is there.",
+            lambda: syntaxgym.run,
+            finding=syntaxgym.finding,
+        ),
+        Experiment(
+            "reading-times",
+            "Surprisal and reading times",
+            "Does surprisal predict reading times beyond length and frequency? The four shipped "
+            "models and GPT-2 on Natural Stories, with shuffled surprisal as a control. Needs "
+            "natural_stories, and takes GPT-2 if it is there.",
+            lambda: reading_times.run,
+            finding=reading_times.finding,
         ),
         Experiment(
             "agreement",

@@ -27,7 +27,7 @@ def natural_width(view: View[Any]) -> float:
     return view.natural_width if view.flows else view.layout(math.inf, None).width()
 
 
-def _paint_inside(
+def paint_inside(
     canvas: Canvas, view: View[Any], step: int, size: QSizeF, corner: QPointF, scale: float
 ) -> None:
     """Paint a view that has been laid out at `size`, and take over its spots."""
@@ -82,7 +82,7 @@ class FilmView(View[Film]):
         # A frame may be taller than the samples. On screen it has the rest of the panel.
         height = max(self.size.height(), self.room[1] or 0)
         scale = min(1, self.size.width() / size.width(), height / size.height())
-        _paint_inside(canvas, self.view, self.view.result.steps, size, QPointF(), scale)
+        paint_inside(canvas, self.view, self.view.result.steps, size, QPointF(), scale)
 
     def explain(self, link: Link) -> str:
         return self.view.explain(link)
@@ -202,7 +202,7 @@ class SideBySideView(View[SideBySide]):
                 )
             shown = step if self.result.steps else view.result.steps
             first = len(canvas.spots)
-            _paint_inside(canvas, view, shown, size, corner + QPointF(0, title), scale)
+            paint_inside(canvas, view, shown, size, corner + QPointF(0, title), scale)
             if name == self.result.rival:  # moves and choices would act on the other model
                 canvas.spots[first:] = (
                     replace(spot, action=None) if isinstance(spot.action, Move | Choose) else spot

@@ -38,6 +38,7 @@ class DotsView(View[Dots]):
         self.numbers = series_numbers(names, [series.style for series in result.series])
         self.key = [Entry(n, at, "marker") for n, at in zip(names, self.numbers, strict=True) if n]
         values = [y for series in result.series for y in (*series.y, *series.low, *series.high)]
+        values += [] if result.mark is None else [result.mark]
         low, high = min(values, default=0), max(values, default=1)
         extra, style = 0.06 * (high - low) or 1, printed_style.get()
         self.range = (style and style.x_range) or (low - extra, high + extra)
@@ -87,6 +88,8 @@ class DotsView(View[Dots]):
             x, text = self._x(tick), f"{round(tick, 9):zg}".replace("-", "−")
             canvas.line([(x, 0), (x, foot)], colors.rule, 0.6)
             canvas.text(x, foot + 10, text, SMALL, canvas.label_color, "center")
+        if (mark := self.result.mark) is not None and min(self.range) <= mark <= max(self.range):
+            canvas.line([(self._x(mark), 0), (self._x(mark), foot)], colors.soft, 0.9)
         canvas.line([(area.left(), foot), (area.right(), foot)], colors.soft, 0.9)
         canvas.part("x axis", "", QRectF(area.left(), foot, area.width(), _TICKS))
         for at, line in enumerate(self.title):

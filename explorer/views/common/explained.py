@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QSizeF
 from groundtree.engine.results.explained import Explained
 from groundtree.explorer.drawing.canvas import Canvas, Link
 from groundtree.explorer.views import View, view_of
-from groundtree.explorer.views.common.composite import _paint_inside
+from groundtree.explorer.views.common.composite import paint_inside
 
 _GAP = 8.0
 
@@ -33,8 +33,8 @@ class ExplainedView(View[Explained]):
         return QSizeF(widest, self.corner.y() + self.below.height())
 
     def paint(self, canvas: Canvas, step: int) -> None:
-        _paint_inside(canvas, self.table, 0, self.above, QPointF(), 1)
-        _paint_inside(canvas, self.picture, step, self.below, self.corner, 1)
+        paint_inside(canvas, self.table, 0, self.above, QPointF(), 1)
+        paint_inside(canvas, self.picture, step, self.below, self.corner, 1)
 
     def explain(self, link: Link) -> str:
         return self.picture.explain(link)

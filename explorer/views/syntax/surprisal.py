@@ -21,6 +21,7 @@ _LOWEST_PLOT, _PRINTED_PLOT, _PRINTED_MULTIPLE = 30.0, 135.0, 62.0
 _LOWEST_ON_SCREEN = 43.0
 _Y_TITLE = "surprisal (bits)"
 _SENTENCE_SERIES = 8, 5, 10, 7  # solid, dashed and dotted, in colours that these models lack
+_SAME = 0.01  # bits
 
 
 def _name(track: ModelSurprisals) -> str:
@@ -184,10 +185,13 @@ class SurprisalsView(View[Surprisals]):
                 plot.paint_line(self._lines(track)[0], self.numbers[_name(track)], _name(track))
             return
         # Before the sentences differ they share one line, from whose end their own set out.
-        lines, parting = (
-            self._lines(tracks[0]),
-            self.differs.index(True) if any(self.differs) else 0,
+        # A masked model sees what follows, so its lines part sooner.
+        lines = self._lines(tracks[0])
+        values = ([line.get(at, 0) for line in lines] for at in range(len(self.differs)))
+        apart = (
+            d or max(own) - min(own) > _SAME for d, own in zip(self.differs, values, strict=True)
         )
+        parting = next((at for at, is_apart in enumerate(apart) if is_apart), 0)
         for line, (name, number) in zip(lines, self.numbers.items(), strict=True):
             own = {at: bits for at, bits in line.items() if at >= parting - 1}
             plot.paint_line(own, number, name, marked_from=parting)

@@ -27,6 +27,7 @@ from groundtree.engine.corpora.judgements import read_judgements
 from groundtree.engine.corpora.labelled import read_labelled
 from groundtree.engine.corpora.minimal_pairs import read_stimuli
 from groundtree.engine.corpora.published import published
+from groundtree.engine.corpora.reading_times import read_reading_times
 from groundtree.engine.corpora.running_text import read_running_text
 from groundtree.engine.corpora.treebank import read_treebank
 from groundtree.engine.corpora.word_vectors import read_vectors
@@ -104,7 +105,24 @@ def xsl_datasets(path):
 
 
 # By repository, for an archive from GitHub.
+SUITE = {
+    "meta": {"name": "cleft", "metric": "sum"},
+    "region_meta": {"1": "all"},
+    "predictions": [{"type": "formula", "formula": "(1;%a%) > 0"}],
+    "items": [
+        {
+            "item_number": 1,
+            "conditions": [
+                {"condition_name": "a", "regions": [{"region_number": 1, "content": "Go"}]}
+            ],
+        }
+    ],
+}
 REPOSITORIES = {
+    "syntactic-generalization": {
+        "test_suites/json/cleft.json": json.dumps(SUITE),
+        "data/other.json": "[]",
+    },
     "gum": {
         **each("const/GUM_news_{}.ptb", "abc", TREE),
         **each("_build/src/const/GUM_news_{}.ptb", "abc", TREE),
@@ -246,6 +264,7 @@ OTHERS = {
     "geography-db.txt": "state('utah','ut','salt lake city',1.0e+3,8.0e+3,45,'a','b','c','d').\n",
     "corpus-true.xml": '<examples><example id="0"><nl lang="en">Name the states .</nl>'
     '<mrl lang="geo-funql">answer(state(all))</mrl></example></examples>',
+    "processed_wordinfo.tsv": "word\tzone\titem\tmeanItemRT\nyou\t2\t1\t300\nIf\t1\t1\t350\n",
     "rgb.txt": "License: http://creativecommons.org/publicdomain/zero/1.0/\nblue\t#0343df\t\n",
 }
 
@@ -345,6 +364,8 @@ READ = {
     "sick:trial": (read_relatedness, 2),
     "cola:dev": (lambda name: read_judgements(name).labels, 2),
     "blimp": (stimuli, 2),
+    "syntaxgym": (stimuli, 1),
+    "natural_stories": (lambda name: read_reading_times(name).words, 2),
     "agreement_linzen": (stimuli, 2),
     "agreement_gulordava": (stimuli, 2),
     "agreement_marvin_linzen": (stimuli, 6),

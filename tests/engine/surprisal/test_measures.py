@@ -100,5 +100,20 @@ def test_frequency_ignores_case_and_punctuation():
 
 
 def test_sentences_end_at_their_marks_and_not_at_abbreviations():
-    words = ["Mr.", "Lee", "left.", "'Why?'", "she", "said.", "'Go!'", "He", "went", "(at", "3.5", "mph).", "The", "end"]
+    words = [
+        "Mr.",
+        "Lee",
+        "left.",
+        "'Why?'",
+        "she",
+        "said.",
+        "'Go!'",
+        "He",
+        "went",
+        "(at",
+        "3.5",
+        "mph).",
+        "The",
+        "end",
+    ]
     assert sentence_ends(words) == [3, 6, 7, 12, 14]

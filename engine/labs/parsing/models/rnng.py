@@ -26,6 +26,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from groundtree.engine.corpora.reading_times import holds_reading_times
 from groundtree.engine.corpora.sampling import BucketSampler
 from groundtree.engine.corpora.stimuli import Sentence, holds_stimuli
 from groundtree.engine.corpora.vocabulary import Vocabulary, is_punctuation
@@ -349,7 +350,7 @@ class RNNGModel(TransitionModel[RNNGSettings, GenerativeOptions]):
 
     def _surprisal_scorer(self, data: str, options: GenerativeOptions) -> Scorer | None:
         """Return a scorer if the data or the options ask for surprisal rather than trees."""
-        if not (holds_stimuli(data) or design_of(options)):
+        if not (holds_stimuli(data) or holds_reading_times(data) or design_of(options)):
             return None
         surprisal_options = SurprisalOptions(
             **design_of(options),

@@ -33,9 +33,9 @@ from groundtree.engine.results.curves import Means
 from groundtree.engine.surprisal.design import Design
 from groundtree.engine.surprisal.language import load_language_model
 from groundtree.engine.surprisal.options import DesignOptions, SurprisalOptions
-from groundtree.engine.surprisal.report import TIE, series_of
+from groundtree.engine.surprisal.report import series_of
 from groundtree.engine.surprisal.scoring import Scorer
-from groundtree.engine.surprisal.statistics import rate_of
+from groundtree.engine.surprisal.statistics import TIE, rate_of
 from groundtree.engine.training.trials import train_in_memory
 
 OBJECTIVES = ("number prediction", "verb inflection", "grammaticality", "language model")

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from groundtree.engine.corpora.datasets import locate
 from groundtree.engine.events import Event, Listed, Report
 from groundtree.engine.results import Column, Table
 from groundtree.engine.results.curves import Means
 from groundtree.engine.results.findings import Finding, Score, Scores, chart, column, part
+lazy from groundtree.engine.labs.syntax.experiments.gpt2 import GPT2, has_gpt2
 
 # The window asks for the finding, and must not load what the run needs.
-lazy from groundtree.engine.surprisal.language import load_language_model
+lazy from groundtree.engine.surprisal.language import open_language_model
 lazy from groundtree.engine.surprisal.options import SurprisalOptions
 lazy from groundtree.engine.surprisal.reading import commands
 lazy from groundtree.engine.surprisal.report import NamedModel
@@ -17,18 +17,16 @@ lazy from groundtree.engine.surprisal.scoring import SHIPPED
 
 DATA = "natural_stories"
 
-_GPT2 = "hf:openai-community/gpt2"
 _TITLE, _GAIN, _SHUFFLED = "Fit to reading times", "gain", "shuffled"
 
 
 def run(quick: bool) -> Iterator[Event]:
-    locate(DATA)  # before any model is downloaded
-    styles = {name: style for style, name in enumerate((*SHIPPED, _GPT2))}
-    labels = {"lstm-lm": "lstm-lm", "ngram": "ngram"}
-    if not quick:
-        labels = {_GPT2: "GPT-2"} | {name: name for name in SHIPPED}
+    styles = {name: style for style, name in enumerate((*SHIPPED, GPT2))}
+    labels = {name: name for name in (("lstm-lm", "ngram") if quick else SHIPPED)}
+    if not quick and (yield from has_gpt2()):
+        labels = {GPT2: "GPT-2"} | labels
     models = [
-        NamedModel(label, styles[name], load_language_model(name), "", is_comparable=True)
+        NamedModel(label, styles[name], open_language_model(name), "", is_comparable=True)
         for name, label in labels.items()
     ]
     for event in commands.evaluating(models, DATA, SurprisalOptions(), 0):

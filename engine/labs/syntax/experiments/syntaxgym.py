@@ -3,28 +3,21 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from groundtree.engine.errors import MissingData
 from groundtree.engine.events import Event, Listed, Report
 from groundtree.engine.results import Table
 from groundtree.engine.results.findings import Finding, chart, column, count, listed, part
 from groundtree.engine.surprisal.options import SurprisalOptions
-lazy from groundtree.engine.corpora.published import omitting
-lazy from groundtree.engine.hub import model_folder
+lazy from groundtree.engine.labs.syntax.experiments.gpt2 import GPT2, has_gpt2
 lazy from groundtree.engine.surprisal.language import open_language_model
 lazy from groundtree.engine.surprisal.scoring import SHIPPED, Scorer
 
-_GPT2 = "hf:openai-community/gpt2"
 _QUICK = SurprisalOptions(items=1, beam=10, word_beam=2)
 
 
 def run(quick: bool) -> Iterator[Event]:
     first, *others = SHIPPED
-    try:
-        if not quick:
-            model_folder(_GPT2)
-            others.append(_GPT2)
-    except MissingData as absence:
-        yield omitting("GPT-2 is left out", absence)
+    if not quick and (yield from has_gpt2()):
+        others.append(GPT2)
     options = _QUICK if quick else SurprisalOptions()
     scorer = Scorer(first, open_language_model(first), options, "cpu", others)
     for event in scorer.evaluate("syntaxgym", seed=0):

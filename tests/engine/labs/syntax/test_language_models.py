@@ -144,3 +144,13 @@ def test_the_window_first_gets_the_quick_models_with_their_final_numbers():
     first, last = (found.results["surprisal"].tracks for found in (early, whole))
     assert [track.model for track in last] == SHIPPED
     assert first == tuple(track for track in last if track.model != "rnng")
+
+
+@pytest.mark.parametrize("name", ["lstm-lm", "transformer-lm"])
+def test_a_run_that_starts_from_another_keeps_its_words_and_its_scores(name, tmp_path):
+    run = engine.train(name, tmp_path / "run", start_from=name, steps=1, learning_rate=1e-9)
+    sentence = [Sentence.of("The photographers left Nairobi.")]  # none of it is in the new data
+    before, after = (score(load_language_model(str(own)), sentence)[0] for own in (name, run))
+    assert after == pytest.approx(before, abs=0.05)
+    with pytest.raises(engine.InputError, match=f"must be a trained {name}"):
+        engine.train(name, tmp_path / "other", start_from="ngram")
