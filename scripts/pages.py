@@ -42,6 +42,12 @@ def metrics(experiment: str) -> dict[str, Any]:
     return _outcome(experiment)["metrics"]
 
 
+def finding(experiment: str) -> str:
+    outcome = experiments.read_outcome(EXPERIMENTS / experiment)
+    assert outcome
+    return outcome.report.headline
+
+
 def table(experiment: str, title: str, key_columns: int = 1) -> Rows:
     """Return each row by its first cell, or by a tuple of its first cells."""
     result = _outcome(experiment)["results"][title]
@@ -118,7 +124,7 @@ def render(page: str) -> str:
         keep_trailing_newline=True,
     )
     templates.filters |= {each.__name__: each for each in (number, percent, rough)}
-    functions = metrics, table, curves, rows, timing, size, machines
+    functions = metrics, finding, table, curves, rows, timing, size, machines
     templates.globals |= {each.__name__: each for each in functions}
     notice = f"<!-- scripts/pages.py writes this page from templates/{page}.jinja. -->\n"
     return notice + templates.get_template(f"{page}.jinja").render()

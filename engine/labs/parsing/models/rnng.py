@@ -18,7 +18,7 @@ Axes: T actions, W words, S sentences, A kinds of action, V tokens, d word size,
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import batched, chain
 
 import numpy as np
@@ -30,7 +30,7 @@ from groundtree.engine.corpora.reading_times import holds_reading_times
 from groundtree.engine.corpora.sampling import BucketSampler
 from groundtree.engine.corpora.stimuli import Sentence, holds_stimuli
 from groundtree.engine.corpora.vocabulary import Vocabulary, is_punctuation
-from groundtree.engine.events import Event
+from groundtree.engine.events import Event, Listed
 from groundtree.engine.labs.parsing import prefix_probabilities
 from groundtree.engine.labs.parsing.ancestral_sampling import draw_samples
 from groundtree.engine.labs.parsing.data import INVENTORY, RNNGInventory
@@ -304,6 +304,13 @@ def _beam_sizes(search: Search) -> ParsingOptions:
     return ParsingOptions(beam=search.beam, word_beam=search.word_beam, slack=_SLACK)
 
 
+def _with_sentences(event: Event) -> Event:
+    """Let a click on a suite's item parse its sentence, as only Syntax tests can explain one."""
+    if isinstance(event, Listed) and event.columns[-1].name == "sentence":
+        return replace(event, inputs=[f"{row[-1]}\n" for row in event.rows])
+    return event
+
+
 class RNNGModel(TransitionModel[RNNGSettings, GenerativeOptions]):
     """A parser and a language model: given stimuli in place of a treebank, it gives surprisal."""
 
@@ -367,5 +374,6 @@ class RNNGModel(TransitionModel[RNNGSettings, GenerativeOptions]):
         return scorer.predict(data) if scorer else super().predict(data, options)
 
     def evaluate(self, data: str, options: GenerativeOptions, seed: int) -> Iterator[Event]:
-        scorer = self._surprisal_scorer(data, options)
-        return scorer.evaluate(data, seed) if scorer else super().evaluate(data, options, seed)
+        if not (scorer := self._surprisal_scorer(data, options)):
+            return super().evaluate(data, options, seed)
+        return map(_with_sentences, scorer.evaluate(data, seed))
