@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QInputDialog, QMessageBox
 from groundtree.engine import catalog
 from groundtree.engine.corpora import published
 from groundtree.engine.model import Query
+from groundtree.engine.training.groups import is_training
 from groundtree.engine.workspaces.workspace import Scene, Workspace
 from groundtree.explorer.cli import run
 from groundtree.explorer.shell import data_dialog
@@ -165,6 +166,7 @@ def test_5_two_learners_on_five_seeds(window, ask, export, qtbot, tmp_path, monk
     browser.list.select([True, False])
     browser.buttons["Resume"].click()
     qtbot.waitUntil(lambda: browser.groups[0].state == "finished", **LONG)
+    qtbot.waitUntil(lambda: not any(map(is_training, browser.groups[0].runs)), **LONG)
     browser.buttons["Delete"].click()
     browser.findChild(QMessageBox).reject()
     assert (doomed := browser.groups[0].path).exists()
