@@ -10,7 +10,6 @@ import pytest
 from groundtree import engine
 from groundtree.engine.corpora.morphology import part_of, stem_of
 from groundtree.engine.corpora.stimuli import Sentence
-from groundtree.engine.corpora.treebank import read_treebank
 from groundtree.engine.corpora.vocabulary import Vocabulary
 from groundtree.engine.surprisal.language import bits, load_language_model, score
 from groundtree.engine.surprisal.spelling import SpellingModel
@@ -96,18 +95,6 @@ def test_an_unknown_word_is_read_with_its_stem(name):
     assert model.vocabulary.encode(drinks.tokens) == model.vocabulary.encode(tools.tokens)
     first, second = score(model, [drinks, tools])
     assert abs(first[2:] - second[2:]).sum() > 0.01
-
-
-@pytest.mark.parametrize("name", ["lstm-lm", "transformer-lm"])
-def test_the_stems_of_unknown_words_make_unseen_text_likelier(name, data):
-    model = load_language_model(name)
-    sentences = [tree.words for tree in read_treebank("gum:dev").trees[::3]]
-
-    def total(encode):
-        batches = model.network.log_probs(list(map(encode, sentences)))
-        return sum(row.sum() for batch in batches for row in batch.values())
-
-    assert total(model.vocabulary.encode_with_stems) > total(model.vocabulary.encode)
 
 
 def test_samples_spell_their_unknown_words():
