@@ -34,6 +34,7 @@ _NAMED = re.compile(rf"{HUB}((?:[\w.-]+/)?[\w.-]+)", re.ASCII)
 _WEIGHTS = "model*.safetensors"
 _DESCRIPTIONS = "*.json", "*.txt", "*.model"  # the configuration and the tokenizer
 _TIMEOUT_SECONDS, _REPORT_SECONDS = 15, 0.2
+_LONGEST_TIMEOUT = 7 * 86_400
 
 
 def names_in(*values: object) -> list[str]:
@@ -82,6 +83,8 @@ class _Transfer:
     def _fetch(self, repository: str, files: dict[str, int]) -> None:
         # A transfer by Xet runs outside Python, where `_count` could not stop it.
         usual, constants.HF_HUB_DISABLE_XET = constants.HF_HUB_DISABLE_XET, True
+        # httpcore2 2.19 overflows on a timeout of over 24 days, by which some users mean "never".
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_TIMEOUT)
         bar: Any = self._bar
         try:
             for file, size in files.items():

@@ -71,7 +71,7 @@ def finding(report: Report) -> Finding:
     shown = scores.only(*(score.name for score in models.ranked), control.name)
     return Finding(
         f"Beyond length and frequency, {best.name} predicts reading times best: it gains {best} "
-        f"nats a word, at {column(table, 'ms a bit', 1)[best.name]} ms a bit. The others gain "
+        f"nats a word, at {column(table, 'ms a bit', 1)[best.name]} ms a bit; the others gain "
         f"{models.without(best.name).span}, and shuffled surprisal {control}.",
         "Gain",
         chart({"": shown}, "model", "gain in log likelihood (nats a word)", table.caption),
