@@ -25,6 +25,11 @@ def _may_parse(now: Situation) -> bool:
     return now.mode != CORPUS or now.values["beside"] not in ("auto", "none")
 
 
+def _scores_words(now: Situation) -> bool:
+    """In the Parsing lab, other models stand beside the RNNG only in Corpus."""
+    return now.model != "rnng" or now.mode == CORPUS
+
+
 Beside = Annotated[
     str,
     Meta(
@@ -117,17 +122,18 @@ class DesignOptions(ReadingOptions):
             "Pretrained models' spaces",
             words={"corrected": "End a word", "plain": "Begin a word"},
             rare=True,
+            when=_scores_words,
         ),
     ] = "corrected"
     start_mark: Annotated[
         Literal["auto", "yes", "no"],
         Meta(description="Before a pretrained model's text. auto has none in SyntaxGym's suites"),
-        Shown("Pretrained models' start mark", rare=True),
+        Shown("Pretrained models' start mark", rare=True, when=_scores_words),
     ] = "auto"
     precision: Annotated[
         Literal["auto", "full", "half"],
         Meta(description="Of a pretrained model. auto is half if it has over a billion weights"),
-        Shown("Pretrained models' precision", rare=True),
+        Shown("Pretrained models' precision", rare=True, when=_scores_words),
     ] = "auto"
 
 

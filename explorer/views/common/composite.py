@@ -130,9 +130,8 @@ class SideBySideView(View[SideBySide]):
             left, under = self.plots[at - 1].result, self.plots[at + columns :][:1]
             own = plot.result.x_label, plot.result.x_names
             plot.labels_y = not at % columns or left.y_label != plot.result.y_label
-            plot.labels_x = (
-                all((p.result.x_label, p.result.x_names) != own for p in under) if under else True
-            )
+            is_shared = any((p.result.x_label, p.result.x_names) == own for p in under)
+            plot.labels_x = not is_shared or printed_style.get() is None  # a screen may scroll
 
     def _heights(
         self, rows: list[range], cells: list[float], spare: float | None
