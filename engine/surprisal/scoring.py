@@ -105,9 +105,9 @@ class Scorer:
         return stimuli
 
     def scoring(
-        self, sentences: Sequence[Sentence], before: int = 0, count: int = 0
+        self, sentences: Sequence[Sentence]
     ) -> Generator[Event, None, list[StimulusScores]]:
-        """Score with every model. Progress is out of `count` sentences, `before` of them done."""
+        """Score with every model."""
         distinct, scores = list(dict.fromkeys(sentences)), []
         for number, entry in enumerate(self.models):
             bits_of: dict[Sentence, Floats] = {}
@@ -115,7 +115,7 @@ class Scorer:
             for batch in entry.model.log_probs(distinct, self.options):
                 bits_of |= {distinct[at]: bits(log_probs) for at, log_probs in batch.items()}
                 done = len(sentences) * (number + len(bits_of) / len(distinct)) / len(self.models)
-                yield Progress(before + int(done), count or len(sentences), label)
+                yield Progress(int(done), len(sentences), label)
             classes = [unknown_classes(entry.model, sentence.tokens) for sentence in sentences]
             ordered = [bits_of[sentence] for sentence in sentences]
             scores.append(StimulusScores(**vars(entry), bits=ordered, unknown_classes=classes))

@@ -102,9 +102,9 @@ class _BeamSearch:
 
     def _best(self, rounds: list[_Arrivals]) -> tuple[Ints, Floats, Floats]:
         """Return the word beam, with exact scores, and those scores without the word."""
-        nodes, scores, bounds = (
-            np.concatenate(part) for part in list(zip(*rounds, strict=True))[:3]
-        )
+        nodes = np.concatenate([arrivals.nodes for arrivals in rounds])
+        scores = np.concatenate([arrivals.scores for arrivals in rounds])
+        bounds = np.concatenate([arrivals.word_bounds for arrivals in rounds])
         network, sentences = self.network, self.stacks.nodes["sentence"][nodes]
         structure = scores - bounds
         if network.generative:

@@ -1,6 +1,5 @@
 """Draw a dot plot: names down the side, and scores with their intervals along one axis."""
 
-import math
 from itertools import accumulate
 
 from PySide6.QtCore import QRectF, QSizeF
@@ -14,6 +13,7 @@ from groundtree.explorer.drawing.fonts import SMALL
 from groundtree.explorer.drawing.key import Entry, draw_marker, series_style
 from groundtree.explorer.drawing.parts import mix
 from groundtree.explorer.drawing.series import series_numbers
+from groundtree.explorer.drawing.ticks import round_ticks
 from groundtree.explorer.views.base import View
 
 _LINE, _TICKS, _GAP, _RIGHT = 13, 18, 8, 12
@@ -22,10 +22,7 @@ _TICK_ROOM, _MOST_TICKS = 28, 12
 
 
 def _ticks(low: float, high: float, most: float) -> list[float]:
-    least = (high - low) / min(max(most, 2), _MOST_TICKS)
-    power = 10 ** math.floor(math.log10(least))
-    gap = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
-    return [n * gap for n in range(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1)]
+    return round_ticks(low, high, (high - low) / min(max(most, 2), _MOST_TICKS))
 
 
 class DotsView(View[Dots]):

@@ -1,9 +1,8 @@
 """Draw one plot of surprisal over a band of words: its ticks, lines and differences."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import count, pairwise
+from itertools import pairwise
 
 from PySide6.QtCore import QRectF
 
@@ -12,6 +11,7 @@ from groundtree.explorer.drawing import fonts
 from groundtree.explorer.drawing.canvas import DOTTED, Canvas, Point, centred
 from groundtree.explorer.drawing.fonts import SMALL
 from groundtree.explorer.drawing.key import draw_marker, series_style
+from groundtree.explorer.drawing.ticks import round_ticks
 from groundtree.explorer.views.syntax.word_axis import Band
 
 Line = dict[int, float]  # bits by column
@@ -24,10 +24,7 @@ def ticks(limits: Range, height: float) -> list[float]:
     """Return round numbers within the limits, far enough apart on an axis of this height."""
     low, high = sorted(limits)
     least = (high - low) * max(min(_BETWEEN_TICKS / height, 0.5), 1 / _MOST_TICKS)
-    powers = count(math.floor(math.log10(least)))
-    gaps = (digit * 10.0**power for power in powers for digit in (1, 2, 5))
-    gap = next(gap for gap in gaps if gap >= least)
-    return [n * gap for n in range(math.ceil(low / gap - 1e-9), math.floor(high / gap + 1e-9) + 1)]
+    return round_ticks(low, high, least)
 
 
 def tick_text(tick: float) -> str:
